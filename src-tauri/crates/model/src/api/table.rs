@@ -1,0 +1,65 @@
+/// The one declaration of every API method. Calls `$consumer!` with the whole table, from which the Tauri commands,
+/// their permissions, their TypeScript bindings and the JSON-RPC methods are all made.
+#[macro_export]
+macro_rules! api_methods {
+    ($consumer:ident) => {
+        $consumer! {
+            /// Returns once all that is on disk now is read, kept and searchable.
+            sync(NoParams) -> SyncReport;
+            /// How far background reading and indexing are.
+            sync_status(NoParams) -> SyncStatus;
+            /// Lines and files that could not be read, with their causes.
+            list_problems(ListProblems) -> ProblemPage;
+            /// Lets readers follow the link that a `link_leads_outside` problem names.
+            allow_linked_folder(AllowLinkedFolder) -> Done;
+
+            /// Top-level sessions.
+            list_sessions(ListSessions) -> SessionPage;
+            get_session(TargetParams) -> SessionSummary;
+
+            /// The newest page first, each page in reading order.
+            history_page(HistoryPageParams) -> HistoryPage;
+            /// Messages around a message or turn, with cursors in both directions.
+            history_window(HistoryWindowParams) -> HistoryWindow;
+            locate_message(LocateMessage) -> MessageLocation;
+            /// A piece of a part that a page showed only the start of.
+            read_content(ReadContent) -> Content;
+            /// A piece of one part of one message.
+            read_field(ReadField) -> Content;
+            /// Oldest first.
+            list_turns(ListTurns) -> TurnPage;
+            /// The best hit per session, or every matching message within `target`, newest first.
+            search(SearchParams) -> SearchPage;
+
+            title_snapshot(TargetParams) -> TitleSnapshot;
+            /// An empty title goes back to the first prompt.
+            set_title(SetTitle) -> Mutation;
+            archive_session(TargetParams) -> Mutation;
+            /// Makes an archived or trashed session active.
+            restore_session(TargetParams) -> Mutation;
+            /// Moves a session to the trash.
+            delete_session(TargetParams) -> Mutation;
+            /// Removes a session's text from the library for good. The agent's own file remains.
+            purge_session(TargetParams) -> Mutation;
+            pin_session(PinSession) -> Mutation;
+            move_session(MoveSession) -> Mutation;
+            fork_session(ForkSession) -> Mutation;
+            copy_session(CopySession) -> Mutation;
+            /// One action on many sessions, as one undo step.
+            bulk(BulkParams) -> BulkReport;
+            undo(UndoParams) -> UndoReport;
+            redo(UndoParams) -> UndoReport;
+            /// What `undo` and `redo` would do next.
+            undo_state(NoParams) -> UndoState;
+
+            /// In sidebar order.
+            list_workspaces(ListWorkspaces) -> WorkspaceList;
+            create_workspace(CreateWorkspace) -> WorkspaceId;
+            rename_workspace(RenameWorkspace) -> Done;
+            reorder_workspace(ReorderWorkspace) -> Done;
+            merge_workspace(MergeWorkspace) -> Done;
+            /// Its sessions go to the workspace for sessions with no project.
+            remove_workspace(RemoveWorkspace) -> Done;
+        }
+    };
+}

@@ -1,0 +1,12 @@
+//! One module per agent, each finding and reading that agent's conversations. Knows no library.
+
+mod environment;
+mod scope;
+mod source;
+
+pub use environment::Environment;
+pub use scope::Scope;
+pub use source::*;
+
+/// Every supported agent. A new one needs its module and a line here.
+pub static SOURCES: &[&dyn Source] = &[];
