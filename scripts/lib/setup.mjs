@@ -1,0 +1,87 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { capture, Failure, npm, ROOT, run, say } from "./process.mjs";
+import { ensureSystemPackages } from "./system-packages.mjs";
+
+/**
+ * Checks the toolchain, then installs the system and npm packages that are missing.
+ * @param {import("./system-packages.mjs").SystemPackage[]} systemPackages
+ */
+export async function setUp(systemPackages) {
+  const node = JSON.parse(read("package.json")).engines.node;
+  requireVersion("Node", process.versions.node, node, "Get it from https://nodejs.org.");
+  const rust = /^rust-version = "(.*)"/m.exec(read("Cargo.toml"))?.[1] ?? "";
+  requireVersion(
+    "Rust",
+    capture("rustc", ["--version"]),
+    rust,
+    "Get it from https://rustup.rs, or run `rustup update`.",
+  );
+
+  await ensureSystemPackages(systemPackages);
+  // npm rewrites its own record of node_modules on every install, so other installs are noticed too.
+  await whenChanged("packages", ["package-lock.json", "node_modules/.package-lock.json"], async () => {
+    say("Installing npm packages.");
+    await run(...npm("ci", "--include=dev", "--no-audit", "--no-fund"));
+  });
+}
+
+/** The app embeds the built UI, so a needless build here would cost a Rust build as well. */
+export async function buildUi() {
+  await whenChanged("ui", ["package.json", "package-lock.json", "icons", "ui"], async () => {
+    say("Building the UI.");
+    await run(...npm("run", "build:ui"));
+  });
+}
+
+/** @param {string} path */
+function read(path) {
+  return readFileSync(join(ROOT, path), "utf8");
+}
+
+/**
+ * @param {string} tool
+ * @param {string | null} found Text that holds the installed version.
+ * @param {string} needed Text that holds the oldest version that works.
+ * @param {string} advice
+ */
+function requireVersion(tool, found, needed, advice) {
+  const [have, need = ""] = [found, needed].map((text) => text?.match(/\d+(\.\d+)*/)?.[0]);
+  if (have && have.localeCompare(need, "en", { numeric: true }) >= 0) return;
+  throw new Failure(`Threadkeep needs ${tool} ${need} or later, and found ${have ?? "none"}. ${advice}`);
+}
+
+/**
+ * Runs a step unless its inputs and outputs are as it last left them.
+ * @param {string} name
+ * @param {string[]} paths Files and folders, outputs included.
+ * @param {() => Promise<void>} step
+ */
+async function whenChanged(name, paths, step) {
+  const stamp = join(ROOT, "node_modules/.cache/threadkeep", name);
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === digest(paths)) return;
+  await step();
+  mkdirSync(dirname(stamp), { recursive: true });
+  writeFileSync(stamp, digest(paths));
+}
+
+/** @param {string[]} paths */
+function digest(paths) {
+  const hash = createHash("sha256");
+  for (const file of paths.flatMap(filesUnder)) hash.update(`${file}\0`).update(readFileSync(join(ROOT, file)));
+  return hash.digest("hex");
+}
+
+/**
+ * @param {string} path
+ * @returns {string[]}
+ */
+function filesUnder(path) {
+  const stats = statSync(join(ROOT, path), { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats ? [path] : [];
+  return readdirSync(join(ROOT, path))
+    .filter((name) => name !== "node_modules" && !name.includes(".test."))
+    .sort()
+    .flatMap((name) => filesUnder(join(path, name)));
+}
