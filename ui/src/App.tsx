@@ -1,0 +1,58 @@
+import { useQuery } from "@tanstack/react-query";
+import { t } from "i18next";
+import { DatabaseZap } from "lucide-react";
+import { lazy, Suspense } from "react";
+import { Toaster } from "sonner";
+import { ActionMenu } from "./actions/ActionMenu";
+import { errorCode, errorMessage } from "./api/errors";
+import { queries } from "./api/queries";
+import { Boundary } from "./components/Boundary";
+import { DialogHost } from "./components/Dialog";
+import { EmptyState, ErrorState } from "./components/EmptyState";
+import { Sidebar } from "./sidebar/Sidebar";
+import { usePreferences } from "./state/preferences";
+
+// The list appears before the Markdown parser has loaded.
+const MainPane = lazy(() => import("./conversation/MainPane"));
+
+export function App() {
+  // Every string is read at render, so a new language starts the tree afresh.
+  const language = usePreferences((preferences) => preferences.language);
+  return (
+    <Boundary key={language} fallback={<ErrorState error={null} retry={() => location.reload()} />}>
+      <Panes />
+      <ActionMenu />
+      <DialogHost />
+      <Toaster
+        position="bottom-right"
+        duration={7000}
+        gap={8}
+        offset={16}
+        closeButton
+        containerAriaLabel={t("toast.region")}
+        toastOptions={{ closeButtonAriaLabel: t("common.close") }}
+      />
+    </Boundary>
+  );
+}
+
+function Panes() {
+  const { error } = useQuery({ ...queries.syncStatus(), notifyOnChangeProps: ["error"] });
+  if (errorCode(error) === "library_unavailable") {
+    return (
+      <main className="panes">
+        <EmptyState icon={DatabaseZap} role="alert" title={t("empty.noLibrary")} hint={errorMessage(error)} />
+      </main>
+    );
+  }
+  return (
+    <div className="panes">
+      <Sidebar />
+      <main className="main-pane">
+        <Suspense>
+          <MainPane />
+        </Suspense>
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,95 @@
+import { t } from "i18next";
+import { Check } from "lucide-react";
+import { DropdownMenu } from "radix-ui";
+import { Fragment } from "react";
+import { create } from "zustand";
+import { rememberFocus } from "../components/focus";
+import { describeChord } from "../components/keyboard";
+import type { Action } from "./action";
+import { availableActions, type BoundAction } from "./registry";
+import type { Context } from "./subject";
+
+export const ITEM_GROUPS: Action["group"][] = ["edit", "order", "lifecycle"];
+
+interface Menu {
+  anchor: DOMRect;
+  groups: BoundAction[][];
+  returnFocus: () => void;
+}
+
+const useMenu = create<{ menu?: Menu; serial: number }>(() => ({ serial: 0 }));
+
+/** Opens the window's one menu, so that rows need none of their own. */
+export function openMenu(anchor: DOMRect, context: Context, names = ITEM_GROUPS) {
+  const groups = names.map((name) => availableActions(context, (action) => action.group === name));
+  const menu = { anchor, groups: groups.filter((group) => group.length > 0), returnFocus: rememberFocus() };
+  useMenu.setState(({ serial }) => ({ menu, serial: serial + 1 }));
+}
+
+export function ActionMenu() {
+  const { menu, serial } = useMenu();
+  return menu && <OpenMenu key={serial} {...menu} />;
+}
+
+function OpenMenu({ anchor: { left, top, width, height }, groups, returnFocus }: Menu) {
+  let chosen: BoundAction | undefined;
+  return (
+    <DropdownMenu.Root open onOpenChange={() => useMenu.setState({ menu: undefined })}>
+      <DropdownMenu.Trigger
+        className="menu-anchor"
+        style={{ left, top, width, height }}
+        tabIndex={-1}
+        aria-label={t("common.more")}
+      />
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content
+          className="popup menu"
+          align={width > 0 ? "end" : "start"}
+          sideOffset={2}
+          collisionPadding={8}
+          loop
+          // The action runs last, so that a dialog or editor takes the focus from where it was before the menu.
+          onCloseAutoFocus={(event) => {
+            event.preventDefault();
+            returnFocus();
+            chosen?.run();
+          }}
+        >
+          {groups.map((group, index) => (
+            <Fragment key={group[0]?.group}>
+              {index > 0 && <DropdownMenu.Separator />}
+              {group.map((action) => (
+                <Item
+                  key={action.id}
+                  action={action}
+                  onSelect={() => {
+                    chosen = action;
+                  }}
+                />
+              ))}
+            </Fragment>
+          ))}
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  );
+}
+
+function Item({ action, onSelect }: { action: BoundAction; onSelect: () => void }) {
+  const checked = action.checked?.();
+  const Row = checked === undefined ? DropdownMenu.Item : DropdownMenu.CheckboxItem;
+  return (
+    <Row
+      className="menu-item"
+      data-action={action.id}
+      data-danger={action.danger}
+      checked={checked}
+      onSelect={onSelect}
+    >
+      <action.icon />
+      <span className="grow">{t(`action.${action.id}`)}</span>
+      {checked && <Check />}
+      {action.keys?.[0] && <kbd>{describeChord(action.keys[0])}</kbd>}
+    </Row>
+  );
+}

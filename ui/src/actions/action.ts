@@ -1,0 +1,20 @@
+import type { LucideIcon } from "lucide-react";
+import type { en } from "../i18n/en";
+import type { Context } from "./subject";
+
+/** Something a user can do. Menus, buttons and shortcuts are all made from these. */
+export interface Action {
+  /** Also the key of its label. */
+  id: keyof typeof en.action;
+  icon: LucideIcon;
+  /** A menu shows whole groups, with a line between them. */
+  group: "edit" | "order" | "lifecycle" | "reading" | "library" | "undo" | "theme" | "language" | "keys";
+  /** The first is the one shown. */
+  keys?: string[];
+  /** Its keys also work while typing. */
+  global?: boolean;
+  danger?: boolean;
+  checked?: () => boolean;
+  /** What it does in `context`; nothing if it does not apply there. */
+  bind: (context: Context) => (() => unknown) | undefined | false;
+}

@@ -1,0 +1,54 @@
+import { t } from "i18next";
+import { Archive, Bot, CopyPlus, GitBranch, type LucideIcon, ShieldCheck, Trash2, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { apply } from "../actions/operations";
+import { subjectOf } from "../actions/subject";
+import type { SessionSummary } from "../bindings";
+import { Button } from "../components/Button";
+import { openDialog } from "../components/Dialog";
+import { ProblemsDialog } from "../dialogs/ProblemsDialog";
+import { sessionTitle } from "../i18n/format";
+import { openSession } from "../state/navigation";
+
+const RELATION_ICONS = { fork: GitBranch, copy: CopyPlus, subagent: Bot };
+
+function Banner({ icon: Icon, text, children }: { icon: LucideIcon; text: string; children?: ReactNode }) {
+  return (
+    <p className="banner">
+      <Icon />
+      <span>{text}</span>
+      {children}
+    </p>
+  );
+}
+
+/** What is unusual about a conversation, a line each. */
+export function Banners({ summary }: { summary: SessionSummary }) {
+  const { lifecycle, parent, sourceMissing, problems, agent } = summary;
+  return (
+    <>
+      {lifecycle !== "active" && (
+        <Banner icon={lifecycle === "archived" ? Archive : Trash2} text={t(`session.${lifecycle}`)}>
+          <Button tone="link" onClick={() => apply("restore", subjectOf([summary]))}>
+            {t("action.restore")}
+          </Button>
+        </Banner>
+      )}
+      {parent && (
+        <Banner icon={RELATION_ICONS[parent.relation]} text={t(`relation.${parent.relation}`)}>
+          <Button tone="link" onClick={() => openSession(parent)}>
+            <span className="truncate">{sessionTitle(parent)}</span>
+          </Button>
+        </Banner>
+      )}
+      {sourceMissing && <Banner icon={ShieldCheck} text={t("session.sourceMissing", { agent: t(`agent.${agent}`) })} />}
+      {problems > 0 && (
+        <Banner icon={TriangleAlert} text={t("session.problems", { count: problems })}>
+          <Button tone="link" onClick={() => openDialog(<ProblemsDialog session={summary} />)}>
+            {t("toast.details")}
+          </Button>
+        </Banner>
+      )}
+    </>
+  );
+}

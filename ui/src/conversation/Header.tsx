@@ -1,0 +1,52 @@
+import { t } from "i18next";
+import { ActionButtons, MenuButton } from "../actions/ActionButtons";
+import { ITEM_GROUPS } from "../actions/ActionMenu";
+import { type Context, subjectOf } from "../actions/subject";
+import type { SessionLink, SessionSummary } from "../bindings";
+import { AgentLabel } from "../components/AgentLabel";
+import { formatDate, sessionTitle } from "../i18n/format";
+import { EditableTitle } from "../title/EditableTitle";
+import { startEditing } from "../title/editing";
+
+/** The title shows at once, from the link; the rest follows with the summary. */
+export function Header({ link, summary }: { link: SessionLink; summary?: SessionSummary }) {
+  const session = summary ?? link;
+  const context: Context = { sessions: summary && subjectOf([summary]), place: "header" };
+  return (
+    <header className="conversation-header">
+      <div className="conversation-about">
+        <h1>
+          <EditableTitle targetKey={link.targetKey} place="header">
+            <button
+              type="button"
+              className="truncate"
+              title={t("action.rename")}
+              onClick={() => startEditing(session, "header")}
+            >
+              {sessionTitle(session)}
+            </button>
+          </EditableTitle>
+        </h1>
+        <div className="facts muted selectable">{summary && <Facts {...summary} />}</div>
+      </div>
+      <ActionButtons ids={["move", "archive"]} context={context} />
+      <MenuButton context={context} groups={[...ITEM_GROUPS, "reading"]} />
+    </header>
+  );
+}
+
+function Facts({ agent, project, model, userMessages, createdAt }: SessionSummary) {
+  return (
+    <>
+      <AgentLabel agent={agent} />
+      {model && <span className="truncate">{model}</span>}
+      <time>{formatDate(createdAt, "date")}</time>
+      {userMessages > 0 && <span>{t("session.prompts", { count: userMessages })}</span>}
+      {project && (
+        <span className="truncate project" title={project}>
+          {project}
+        </span>
+      )}
+    </>
+  );
+}

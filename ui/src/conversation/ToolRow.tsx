@@ -1,0 +1,55 @@
+import { t } from "i18next";
+import { Bot, FilePen, FileText, Globe, ListTodo, type LucideIcon, Search, SquareTerminal, Wrench } from "lucide-react";
+import { Button } from "../components/Button";
+import { openSession } from "../state/navigation";
+import { Fold, firstLine } from "./Fold";
+import { PartContent } from "./PartContent";
+import type { Row } from "./rows";
+
+const ICONS: [RegExp, LucideIcon][] = [
+  [/todo|plan/i, ListTodo],
+  [/bash|shell|exec|command|stdin/i, SquareTerminal],
+  [/edit|write|patch/i, FilePen],
+  [/web|fetch/i, Globe],
+  [/grep|glob|search|find/i, Search],
+  [/read|view/i, FileText],
+  [/agent|task/i, Bot],
+];
+
+/** A call and its results as one line. A result whose call is not loaded stands alone. */
+export function ToolRow({ row }: { row: Row }) {
+  const parts = row.pieces.map((piece) => piece.part);
+  const call = parts.find((part) => part.kind === "tool_call");
+  const subagent = parts.find((part) => part.subagent)?.subagent;
+  const aside = (
+    <>
+      {parts.some((part) => part.isError) && <span className="failed">{t("history.toolFailed")}</span>}
+      {subagent && (
+        <Button tone="link" title={subagent.title} onClick={() => openSession(subagent)}>
+          {t("history.openSubagent")}
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <Fold
+      row={row}
+      icon={ICONS.find(([pattern]) => pattern.test(call?.name ?? ""))?.[1] ?? Wrench}
+      label={call?.name ?? t("part.tool_result")}
+      summary={call?.summary ?? firstLine(parts[0]?.text)}
+      aside={aside}
+    >
+      {row.pieces.map((piece) => {
+        const key = `${piece.messageId} ${piece.index}`;
+        if (piece.part.bytes > 0) return <PartContent key={key} piece={piece} look="output" />;
+        return (
+          piece.part.kind === "tool_result" && (
+            <p key={key} className="muted">
+              {t("history.noOutput")}
+            </p>
+          )
+        );
+      })}
+    </Fold>
+  );
+}

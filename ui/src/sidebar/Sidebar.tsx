@@ -1,0 +1,93 @@
+import "./sidebar.css";
+import "./list.css";
+
+import { useQuery } from "@tanstack/react-query";
+import { t } from "i18next";
+import { Tabs } from "radix-ui";
+import { useEffect, useRef } from "react";
+import { ActionButtons, MenuButton } from "../actions/ActionButtons";
+import { type Subject, selectedSubject } from "../actions/subject";
+import { onHint } from "../api/follow";
+import { queries } from "../api/queries";
+import type { Lifecycle } from "../bindings";
+import { SearchBox } from "../search/SearchBox";
+import { SearchResults } from "../search/SearchResults";
+import { showView, useNavigation } from "../state/navigation";
+import { usePreferences } from "../state/preferences";
+import { deselect, useSelection } from "../state/selection";
+import type { ListHandle } from "./List";
+import { Resizer } from "./Resizer";
+import { SessionList } from "./SessionList";
+import { StatusBar } from "./StatusBar";
+
+const VIEWS: Lifecycle[] = ["active", "archived", "trashed"];
+const LEAVING_HINTS = ["session_archived", "session_restored", "session_deleted"];
+
+export function Sidebar() {
+  const view = useNavigation((navigation) => navigation.view);
+  const query = useNavigation((navigation) => navigation.query);
+  const width = usePreferences((preferences) => preferences.sidebarWidth);
+  const list = useRef<ListHandle>(null);
+  useEffect(
+    () =>
+      onHint(
+        ({ method, params }) => LEAVING_HINTS.includes(method) && "targetKey" in params && deselect(params.targetKey),
+      ),
+    [],
+  );
+
+  return (
+    <Tabs.Root asChild value={view} onValueChange={(value) => showView(value as Lifecycle)}>
+      <nav className="sidebar" style={{ width }} aria-label={t("sidebar.label")}>
+        <header className="sidebar-top">
+          <SearchBox onLeave={() => list.current?.enter()} />
+          <MenuButton context={{ place: "list" }} groups={["library", "undo"]} />
+        </header>
+        <Tabs.List className="views" aria-label={t("view.label")}>
+          {VIEWS.map((name) => (
+            <Tabs.Trigger key={name} value={name} data-view={name}>
+              {t(`view.${name}`)}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        <Tabs.Content className="sidebar-body" value={view} tabIndex={-1}>
+          {query ? (
+            <SearchResults key={view} ref={list} {...{ view, query }} />
+          ) : (
+            <SessionList key={view} ref={list} view={view} />
+          )}
+        </Tabs.Content>
+        <SelectionBar view={view} />
+        <StatusBar />
+        <Resizer />
+      </nav>
+    </Tabs.Root>
+  );
+}
+
+function SelectionBar({ view }: { view: Lifecycle }) {
+  const isMany = useSelection((selection) => selection.all || selection.rows.size > 1);
+  return isMany && <ManySelected view={view} />;
+}
+
+function ManySelected({ view }: { view: Lifecycle }) {
+  // The subject is made from both of these.
+  useSelection();
+  useQuery(queries.workspaces(view));
+  const sessions = selectedSubject();
+  if (!sessions) return null;
+  return (
+    <div className="selection-bar">
+      <span className="truncate grow" role="status">
+        {describeSelection(sessions)}
+      </span>
+      <ActionButtons ids={["move", "restore", "archive", "delete", "purge", "clearSelection"]} context={{ sessions }} />
+    </div>
+  );
+}
+
+function describeSelection({ count, selection }: Subject): string {
+  if (count !== undefined) return t("sidebar.selected", { count });
+  const except = selection.except?.length;
+  return except ? t("sidebar.allResultsBut", { count: except }) : t("sidebar.allResults");
+}

@@ -1,0 +1,35 @@
+import { create } from "zustand";
+import { persist } from "zustand/middleware";
+
+export type Theme = "system" | "light" | "dark";
+export type Language = "system" | "en" | "zh";
+
+interface Preferences {
+  theme: Theme;
+  language: Language;
+  sidebarWidth: number;
+  /** Ids of the workspaces that are folded in the sidebar. */
+  collapsed: string[];
+  showContext: boolean;
+}
+
+export const DEFAULT_SIDEBAR_WIDTH = 340;
+
+/** How this window looks. Anything that matters more lives in the library. */
+export const usePreferences = create<Preferences>()(
+  persist(
+    (): Preferences => ({
+      theme: "system",
+      language: "system",
+      sidebarWidth: DEFAULT_SIDEBAR_WIDTH,
+      collapsed: [],
+      showContext: false,
+    }),
+    { name: "preferences" },
+  ),
+);
+
+export function setCollapsed(workspaceId: string, isCollapsed: boolean) {
+  const others = usePreferences.getState().collapsed.filter((id) => id !== workspaceId);
+  usePreferences.setState({ collapsed: isCollapsed ? [...others, workspaceId] : others });
+}
