@@ -1,6 +1,8 @@
 //! One module per agent, each finding and reading that agent's conversations. Knows no library.
 
+mod claude_code;
 mod environment;
+mod reading;
 mod scope;
 mod source;
 
@@ -9,4 +11,4 @@ pub use scope::Scope;
 pub use source::*;
 
 /// Every supported agent. A new one needs its module and a line here.
-pub static SOURCES: &[&dyn Source] = &[];
+pub static SOURCES: &[&dyn Source] = &[&claude_code::ClaudeCode];

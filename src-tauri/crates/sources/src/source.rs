@@ -103,8 +103,13 @@ pub struct SourceTitle {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum SourceParent {
     /// `call_id` is the parent's tool call that started this subagent.
-    Subagent { key: String, call_id: Option<String> },
-    Fork { key: String },
+    Subagent {
+        key: String,
+        call_id: Option<String>,
+    },
+    Fork {
+        key: String,
+    },
 }
 
 /// Receives a session in reading order.
