@@ -20,19 +20,34 @@ export async function setUp(systemPackages) {
   );
 
   await ensureSystemPackages(systemPackages);
-  // npm rewrites its own record of node_modules on every install, so other installs are noticed too.
-  await whenChanged("packages", ["package-lock.json", "node_modules/.package-lock.json"], async () => {
+  if (!npmPackagesMatchLock()) {
     say("Installing npm packages.");
     await run(...npm("ci", "--include=dev", "--no-audit", "--no-fund"));
-  });
+  }
 }
 
 /** The app embeds the built UI, so a needless build here would cost a Rust build as well. */
 export async function buildUi() {
-  await whenChanged("ui", ["package.json", "package-lock.json", "icons", "ui"], async () => {
-    say("Building the UI.");
-    await run(...npm("run", "build:ui"));
-  });
+  const stamp = join(ROOT, "node_modules/.cache/threadkeep-ui");
+  // `ui` holds the output too, so a build that is missing or was made by hand is noticed.
+  const state = () => digest(["package.json", "package-lock.json", "icons", "ui"]);
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === state()) return;
+  say("Building the UI.");
+  await run(...npm("run", "build:ui"));
+  mkdirSync(dirname(stamp), { recursive: true });
+  writeFileSync(stamp, state());
+}
+
+/** Compares the lock with npm's own record of what it installed. Optional packages may be for other platforms. */
+function npmPackagesMatchLock() {
+  /** @type {(path: string) => Record<string, { version: string, optional?: boolean }>} */
+  const packagesIn = (path) => JSON.parse(read(path)).packages;
+  const record = "node_modules/.package-lock.json";
+  if (!existsSync(join(ROOT, record))) return false;
+  const installed = packagesIn(record);
+  return Object.entries(packagesIn("package-lock.json")).every(([path, { version, optional }]) =>
+    installed[path] ? installed[path].version === version : optional || path === "",
+  );
 }
 
 /** @param {string} path */
@@ -50,20 +65,6 @@ function requireVersion(tool, found, needed, advice) {
   const [have, need = ""] = [found, needed].map((text) => text?.match(/\d+(\.\d+)*/)?.[0]);
   if (have && have.localeCompare(need, "en", { numeric: true }) >= 0) return;
   throw new Failure(`Threadkeep needs ${tool} ${need} or later, and found ${have ?? "none"}. ${advice}`);
-}
-
-/**
- * Runs a step unless its inputs and outputs are as it last left them.
- * @param {string} name
- * @param {string[]} paths Files and folders, outputs included.
- * @param {() => Promise<void>} step
- */
-async function whenChanged(name, paths, step) {
-  const stamp = join(ROOT, "node_modules/.cache/threadkeep", name);
-  if (existsSync(stamp) && readFileSync(stamp, "utf8") === digest(paths)) return;
-  await step();
-  mkdirSync(dirname(stamp), { recursive: true });
-  writeFileSync(stamp, digest(paths));
 }
 
 /** @param {string[]} paths */
