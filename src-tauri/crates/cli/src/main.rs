@@ -1,1 +1,39 @@
-fn main(){}
+//! `threadkeep`: the library from a terminal or a script. It links no WebKit.
+
+mod arguments;
+mod commands;
+mod context;
+mod progress;
+mod rpc;
+mod terminal;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::Parser;
+use threadkeep_core::{Environment, Library, logging};
+use threadkeep_model::ErrorCode;
+
+use crate::arguments::Arguments;
+use crate::context::{Context, Failure};
+
+fn main() -> ExitCode {
+    let Arguments { json, command } = Arguments::parse();
+    let _scenario = fail::FailScenario::setup();
+    match open().and_then(|library| commands::run(&Context::new(library, json), command)) {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader, such as `head`, has seen enough.
+        Err(Failure::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(failure) => {
+            failure.report(json);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn open() -> Result<Library, Failure> {
+    let environment =
+        Environment::of_process().ok_or(ErrorCode::LibraryUnavailable.because("There is no home folder."))?;
+    logging::init(&environment);
+    Ok(Library::open(environment)?)
+}

@@ -1,0 +1,24 @@
+//! The library: its store, search, sync and operations, behind one API table. Knows no Tauri.
+
+mod bus;
+mod client;
+mod config;
+mod failure;
+mod folder;
+mod follower;
+mod ids;
+mod library;
+mod locks;
+pub mod logging;
+mod ops;
+mod search;
+mod store;
+mod sync;
+mod token;
+
+pub use client::{CallError, Client, Interface};
+pub use follower::Follower;
+pub use ids::operation_id;
+pub use library::Library;
+pub use ops::check::Violation;
+pub use threadkeep_sources::Environment;

@@ -104,3 +104,5 @@ impl From<ErrorCode> for Error {
         code.because(code.default_message())
     }
 }
+
+impl std::error::Error for ErrorCode {}

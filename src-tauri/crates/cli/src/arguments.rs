@@ -1,0 +1,198 @@
+use clap::{Args, Parser, Subcommand};
+use threadkeep_model::Agent;
+use threadkeep_model::api::LifecycleFilter;
+
+/// Finds, reads, searches and organises your AI conversations.
+///
+/// A SESSION is the start of its id as `list` shows it, the start of its agent's id or of its title, the path of its
+/// file, or topic:ID.
+#[derive(Parser)]
+#[command(name = "threadkeep", version)]
+pub struct Arguments {
+    /// Print JSON instead of text
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Read and index everything that is on disk now
+    Sync,
+    /// List conversations, latest activity first
+    List {
+        #[command(flatten)]
+        filter: Filter,
+        /// How many; 0 for all
+        #[arg(long, short = 'n', default_value_t = 50)]
+        limit: u32,
+    },
+    /// Search all text; "quotes" make a phrase
+    Search(Search),
+    /// Print a conversation
+    Show(Show),
+    /// List a conversation's turns, and which can be forked
+    Turns { session: String },
+    /// Set a title; an empty one goes back to the first prompt
+    Rename {
+        session: String,
+        title: String,
+        /// Save only if the title still has this version
+        #[arg(long, value_name = "VERSION")]
+        expect: Option<String>,
+    },
+    /// Archive conversations
+    Archive(Chosen),
+    /// Make archived or trashed conversations active
+    Restore(Chosen),
+    /// Move conversations to the trash
+    Delete(Chosen),
+    /// Remove trashed conversations from the library for good; the agents' own files remain
+    Purge {
+        #[command(flatten)]
+        chosen: Chosen,
+        /// Do not ask first
+        #[arg(long)]
+        yes: bool,
+    },
+    /// Keep conversations at the top of their workspace
+    Pin(Chosen),
+    /// Stop keeping conversations at the top
+    Unpin(Chosen),
+    /// Move conversations to a workspace, or within one
+    Move(Move),
+    /// Make a new conversation that ends with a completed turn
+    Fork {
+        session: String,
+        /// A number from `turns`, or a turn id
+        turn: String,
+        #[command(flatten)]
+        retry: Retry,
+    },
+    /// Make a frozen copy of a whole conversation
+    Copy {
+        session: String,
+        #[command(flatten)]
+        retry: Retry,
+    },
+    /// Reverse the last action made with this command, or the one named
+    Undo { operation_id: Option<String> },
+    /// Repeat an action that was undone
+    Redo { operation_id: Option<String> },
+    /// List and change workspaces
+    #[command(subcommand)]
+    Workspace(WorkspaceCommand),
+    /// List the lines and files that could not be read
+    Problems,
+    /// Verify the library's invariants
+    Check,
+    /// Speak JSON-RPC 2.0 on standard input and output, one object per line
+    Rpc,
+}
+
+#[derive(Args, Default, PartialEq)]
+pub struct Filter {
+    /// active, archived, trashed or all
+    #[arg(long, short)]
+    pub lifecycle: Option<LifecycleFilter>,
+    /// A workspace's name or id
+    #[arg(long, short)]
+    pub workspace: Option<String>,
+    /// claude-code, codex, reasonix, ...
+    #[arg(long, short)]
+    pub agent: Option<Agent>,
+}
+
+#[derive(Args)]
+pub struct Search {
+    #[arg(required = true)]
+    pub query: Vec<String>,
+    #[command(flatten)]
+    pub filter: Filter,
+    /// List every matching message of this conversation
+    #[arg(long = "in", value_name = "SESSION")]
+    pub within: Option<String>,
+    /// Also match inside words
+    #[arg(long)]
+    pub inside_words: bool,
+    /// How many; 0 for all
+    #[arg(long, short = 'n', default_value_t = 20)]
+    pub limit: u32,
+}
+
+#[derive(Args)]
+pub struct Show {
+    pub session: String,
+    /// Only the last N messages
+    #[arg(long, value_name = "N")]
+    pub last: Option<u32>,
+    /// Print reasoning, tool calls and their output in full
+    #[arg(long)]
+    pub full: bool,
+    /// Also print what the agent injected
+    #[arg(long)]
+    pub context: bool,
+}
+
+/// Conversations by name, or all that a filter and a search leave.
+#[derive(Args)]
+pub struct Chosen {
+    #[arg(value_name = "SESSION", required_unless_present = "all", conflicts_with_all = ["all", "search", "lifecycle", "workspace", "agent"])]
+    pub sessions: Vec<String>,
+    /// Every conversation that the filters leave
+    #[arg(long)]
+    pub all: bool,
+    /// With --all: only those that this search finds
+    #[arg(long, value_name = "QUERY")]
+    pub search: Option<String>,
+    #[command(flatten)]
+    pub filter: Filter,
+}
+
+#[derive(Args)]
+pub struct Move {
+    /// Without --to, the last name is the workspace
+    #[command(flatten)]
+    pub chosen: Chosen,
+    /// A workspace's name or id
+    #[arg(long, value_name = "WORKSPACE")]
+    pub to: Option<String>,
+    /// Create the workspace if there is none of that name
+    #[arg(long)]
+    pub create: bool,
+    /// Place them in front of this conversation
+    #[arg(long, value_name = "SESSION", conflicts_with = "last")]
+    pub before: Option<String>,
+    /// Place them at the end
+    #[arg(long)]
+    pub last: bool,
+}
+
+#[derive(Args)]
+pub struct Retry {
+    /// Repeating the command with the same id returns the same conversation
+    #[arg(long)]
+    pub operation_id: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum WorkspaceCommand {
+    /// List workspaces, with their active conversations counted
+    List,
+    /// Create a workspace
+    Create {
+        name: String,
+        /// New conversations in this project folder start in the workspace
+        #[arg(long)]
+        root: Option<std::path::PathBuf>,
+    },
+    /// Rename a workspace
+    Rename { workspace: String, name: String },
+    /// Put a workspace in front of another, or last
+    Reorder { workspace: String, before: Option<String> },
+    /// Move all conversations into another workspace, and remove this one
+    Merge { workspace: String, into: String },
+    /// Remove a workspace; its conversations go to "No project"
+    Remove { workspace: String },
+}

@@ -1,0 +1,68 @@
+//! `list` and `search`.
+
+use console::style;
+use threadkeep_model::api::*;
+
+use super::gather;
+use crate::arguments::{Filter, Search};
+use crate::context::{Context, Outcome};
+use crate::terminal;
+
+pub fn list(context: &Context, filter: &Filter, limit: u32) -> Outcome {
+    let filter = context.filter(filter)?;
+    let (sessions, next) = gather(limit, |limit, cursor| {
+        let params = ListSessions { filter: filter.clone(), limit: Some(limit), cursor, ..Default::default() };
+        Ok(context.client.list_sessions(params).map(|page| (page.sessions, page.next))?)
+    })?;
+    let (rows, has_more) = (context.session_rows(&sessions)?, next.is_some());
+    context.print(&SessionPage { sessions, next }, |_| rows)?;
+    mention_more(context, has_more);
+    Ok(())
+}
+
+pub fn search(context: &Context, search: &Search) -> Outcome {
+    let Context { client, .. } = context;
+    if search.within.is_none() && client.sync_status(NoParams {})?.indexing.is_some() {
+        context.with_progress("Indexing", || client.sync(NoParams {}))?;
+    }
+    let params = SearchParams {
+        query: search.query.join(" "),
+        filter: context.filter(&search.filter)?,
+        target: search.within.as_deref().map(|name| context.target(name)).transpose()?,
+        inside_words: Some(search.inside_words),
+        ..Default::default()
+    };
+    let (mut complete, mut terms) = (true, Vec::new());
+    let (hits, next) = gather(search.limit, |limit, cursor| {
+        let page = client.search(SearchParams { limit: Some(limit), cursor, ..params.clone() })?;
+        (complete, terms) = (complete && page.complete, page.terms);
+        Ok((page.hits, page.next))
+    })?;
+    if hits.is_empty() && !context.json {
+        eprintln!("Nothing found.");
+    }
+    let has_more = next.is_some();
+    context.print(&SearchPage { hits, next, complete, terms }, |page| page.hits.iter().map(describe).collect())?;
+    mention_more(context, has_more);
+    Ok(())
+}
+
+fn mention_more(context: &Context, has_more: bool) {
+    if has_more && !context.json {
+        eprintln!("There are more; --limit 0 prints all.");
+    }
+}
+
+fn describe(hit: &SearchHit) -> String {
+    let units: Vec<u16> = hit.snippet.encode_utf16().collect();
+    let piece = |from: u32, to: u32| terminal::block(&String::from_utf16_lossy(&units[from as usize..to as usize]));
+    let (mut snippet, mut at) = (String::new(), 0);
+    for span in &hit.highlights {
+        snippet += &format!("{}{}", piece(at, span.start), style(piece(span.start, span.end)).red().bold());
+        at = span.end;
+    }
+    let (key, time) =
+        (style(terminal::short_key(&hit.target_key)).yellow(), style(terminal::time(hit.updated_at)).dim());
+    let title = style(terminal::line(&hit.title)).bold();
+    format!("{key}  {time}  {:11}  {title}\n    {snippet}{}", hit.agent, piece(at, units.len() as u32))
+}

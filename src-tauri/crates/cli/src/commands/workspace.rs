@@ -1,0 +1,34 @@
+//! `workspace` and its subcommands.
+
+use threadkeep_model::api::*;
+
+use crate::arguments::WorkspaceCommand;
+use crate::context::{Context, Outcome};
+use crate::terminal;
+
+pub fn run(context: &Context, command: WorkspaceCommand) -> Outcome {
+    let (client, id) = (&context.client, |name: String| context.workspace(&name));
+    let done = match command {
+        WorkspaceCommand::List => {
+            let list = WorkspaceList { workspaces: context.workspaces()? };
+            return context.print(&list, |list| list.workspaces.iter().map(terminal::workspace_row).collect());
+        }
+        WorkspaceCommand::Create { name, root } => {
+            let root = root.map(std::path::absolute).transpose()?.map(|root| root.to_string_lossy().into_owned());
+            let created = client.create_workspace(CreateWorkspace { name, root })?;
+            return context.print(&created, |created| vec![format!("Created {}.", created.workspace_id)]);
+        }
+        WorkspaceCommand::Rename { workspace, name } => {
+            client.rename_workspace(RenameWorkspace { workspace_id: id(workspace)?, name })
+        }
+        WorkspaceCommand::Reorder { workspace, before } => client
+            .reorder_workspace(ReorderWorkspace { workspace_id: id(workspace)?, before: before.map(id).transpose()? }),
+        WorkspaceCommand::Merge { workspace, into } => {
+            client.merge_workspace(MergeWorkspace { workspace_id: id(workspace)?, into: id(into)? })
+        }
+        WorkspaceCommand::Remove { workspace } => {
+            client.remove_workspace(RemoveWorkspace { workspace_id: id(workspace)? })
+        }
+    }?;
+    context.print(&done, |_| vec!["Done.".to_owned()])
+}

@@ -1,0 +1,141 @@
+//! The threads that keep a long-running process in step: reading, indexing and hints.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use threadkeep_model::api::{Hint, SyncStatus};
+
+use crate::bus::Notice;
+use crate::library::Core;
+use crate::search::indexer;
+use crate::store::changes;
+use crate::sync::watch::{self, Stir};
+use crate::{ops, sync};
+
+/// Search scans the newest events itself, so indexing can wait for a pause and write fewer, larger segments.
+const INDEXING_DELAY: Duration = Duration::from_millis(750);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+type Work = Box<dyn FnOnce(&Core, &AtomicBool) + Send>;
+type OnHints = Box<dyn Fn(Vec<Hint>) + Send>;
+
+/// Stops its threads when dropped.
+pub struct Follower {
+    stop: Arc<AtomicBool>,
+    notices: [Sender<Notice>; 2],
+    stirs: Sender<Stir>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+impl Follower {
+    pub(crate) fn start(core: Arc<Core>, on_hints: OnHints) -> Self {
+        let stop = Arc::new(AtomicBool::new(false));
+        let ((to_hints, hint_notices), (to_indexer, index_notices)) = (channel(), channel());
+        let (stirs, stirred) = channel();
+        core.bus.listen(to_hints.clone());
+        core.bus.listen(to_indexer.clone());
+        // Taken before any thread starts, so that no later change is missed.
+        let delivered = core.store.read(changes::latest).unwrap_or_default();
+
+        let spawn = |work: Work| {
+            let (core, stop) = (core.clone(), stop.clone());
+            std::thread::spawn(move || work(&core, &stop))
+        };
+        let to_watcher = stirs.clone();
+        let threads = vec![
+            spawn(Box::new(move |core, stop| watch::follow(core, to_watcher, &stirred, stop))),
+            spawn(Box::new(move |core, stop| keep_indexed(core, &index_notices, stop))),
+            spawn(Box::new(move |core, _| deliver_hints(core, delivered, &hint_notices, &on_hints))),
+        ];
+        Self { stop, notices: [to_hints, to_indexer], stirs, threads }
+    }
+}
+
+impl Drop for Follower {
+    fn drop(&mut self) {
+        self.stop.store(true, Ordering::Relaxed);
+        let _ = self.stirs.send(Stir::Stop);
+        for notices in &self.notices {
+            let _ = notices.send(Notice::Stop);
+        }
+        for thread in self.threads.drain(..) {
+            let _ = thread.join();
+        }
+    }
+}
+
+fn deliver_hints(core: &Core, mut delivered: i64, notices: &Receiver<Notice>, on_hints: &OnHints) {
+    let mut shown = SyncStatus::default();
+    let mut status_due: Option<Instant> = None;
+    loop {
+        let first = receive(notices, status_due);
+        let (mut hints, mut committed) = (Vec::new(), false);
+        for notice in first.into_iter().chain(notices.try_iter()) {
+            match notice {
+                Notice::Passing(hint) => {
+                    hints.push(hint);
+                    continue;
+                }
+                Notice::Committed => committed = true,
+                Notice::Progressed => {}
+                Notice::Stop => {
+                    hints.extend(committed_hints(core, &mut delivered));
+                    return on_hints(hints);
+                }
+            }
+            status_due.get_or_insert_with(|| Instant::now() + PROGRESS_INTERVAL);
+        }
+        if committed {
+            hints.extend(committed_hints(core, &mut delivered));
+        }
+        if status_due.take_if(|due| *due <= Instant::now()).is_some()
+            && let Ok(status) = sync::status(core)
+            && status != shown
+        {
+            shown = status.clone();
+            hints.push(Hint::SyncProgress(status));
+        }
+        if !hints.is_empty() {
+            on_hints(hints);
+        }
+    }
+}
+
+fn committed_hints(core: &Core, delivered: &mut i64) -> Vec<Hint> {
+    let hints = core.store.read(|db| ops::hints::after(db, delivered));
+    hints.inspect_err(|failure| tracing::error!("hints could not be read: {failure:#}")).unwrap_or_default()
+}
+
+fn keep_indexed(core: &Core, notices: &Receiver<Notice>, stop: &AtomicBool) {
+    let mut due = Some(Instant::now() + INDEXING_DELAY);
+    loop {
+        match receive(notices, due) {
+            Some(Notice::Stop) => return,
+            Some(Notice::Committed | Notice::Progressed) => {
+                due.get_or_insert_with(|| Instant::now() + INDEXING_DELAY);
+            }
+            Some(Notice::Passing(_)) | None => {}
+        }
+        if due.take_if(|due| *due <= Instant::now()).is_some() {
+            match indexer::catch_up_unless_busy(core, stop) {
+                Ok(true) => {}
+                // The holder of the lease may die before it is done, and nothing would say so.
+                Ok(false) => due = Some(Instant::now() + INDEXING_DELAY),
+                Err(failure) => tracing::error!("indexing failed: {failure:#}"),
+            }
+        }
+    }
+}
+
+/// The next notice, or `None` at the deadline.
+fn receive(notices: &Receiver<Notice>, deadline: Option<Instant>) -> Option<Notice> {
+    let patience = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
+    match notices.recv_timeout(patience) {
+        Ok(notice) => Some(notice),
+        Err(RecvTimeoutError::Timeout) => None,
+        Err(RecvTimeoutError::Disconnected) => Some(Notice::Stop),
+    }
+}

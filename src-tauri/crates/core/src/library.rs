@@ -1,0 +1,81 @@
+use std::sync::Arc;
+
+use threadkeep_model::Error;
+use threadkeep_model::api::{Hint, SessionSummary};
+use threadkeep_sources::Environment;
+
+use crate::bus::Bus;
+use crate::config::Config;
+use crate::failure::classify;
+use crate::folder::Folder;
+use crate::search::SearchIndex;
+use crate::store::Store;
+use crate::sync::{Catalog, ReadState};
+use crate::token::Seal;
+use crate::{Client, Follower, Interface, Violation, ops, sync};
+
+/// One open library. Any number of processes may have the same one open.
+#[derive(Clone)]
+pub struct Library(Arc<Core>);
+
+/// What every operation works on.
+pub(crate) struct Core {
+    pub environment: Environment,
+    pub folder: Folder,
+    pub bus: Arc<Bus>,
+    pub store: Store,
+    pub index: SearchIndex,
+    pub catalog: Catalog,
+    pub reads: ReadState,
+}
+
+impl Library {
+    /// Opens or creates the library, and finishes whatever a crash left half done.
+    pub fn open(environment: Environment) -> Result<Self, Error> {
+        let core = Core::open(environment).map_err(classify)?;
+        // The rest of the library is usable even if this cannot be finished yet, on a full disk for example.
+        if let Err(failure) = ops::recover(&core) {
+            tracing::error!("recovery is incomplete: {failure:#}");
+        }
+        Ok(Self(Arc::new(core)))
+    }
+
+    pub fn client(&self, interface: Interface) -> Client {
+        Client { core: self.0.clone(), interface }
+    }
+
+    /// Keeps the library in step with its sources, and hands `on_hints` all changes, until the result is dropped.
+    pub fn follow(&self, on_hints: impl Fn(Vec<Hint>) + Send + 'static) -> Follower {
+        Follower::start(self.0.clone(), Box::new(on_hints))
+    }
+
+    /// Reads what changed on disk without indexing it. Returns at once if another process is already at it.
+    pub fn refresh(&self) -> Result<(), Error> {
+        sync::read_unless_busy(&self.0).map_err(classify)
+    }
+
+    /// The sessions that a person may mean by `text`: the start of a key or an agent's id, or else a title.
+    pub fn sessions_called(&self, text: &str) -> Result<Vec<SessionSummary>, Error> {
+        ops::sessions_called(&self.0, text).map_err(classify)
+    }
+
+    /// Verifies the library's invariants.
+    pub fn check(&self) -> Result<Vec<Violation>, Error> {
+        ops::check::run(&self.0).map_err(classify)
+    }
+}
+
+impl Core {
+    fn open(environment: Environment) -> anyhow::Result<Self> {
+        let folder = Folder::prepare(&environment)?;
+        let bus = Arc::new(Bus::new(folder.signals())?);
+        let store = Store::open(&folder, bus.clone())?;
+        let index = SearchIndex::new(&folder, store.secret());
+        let catalog = Catalog::new(&environment, &Config::load(&folder)?);
+        Ok(Self { environment, folder, bus, store, index, catalog, reads: ReadState::default() })
+    }
+
+    pub fn seal(&self, purpose: &impl serde::Serialize) -> anyhow::Result<Seal> {
+        Seal::new(self.store.secret(), purpose)
+    }
+}

@@ -1,0 +1,83 @@
+//! One action on a selection, or on all that a filter or search finds.
+
+use std::collections::HashSet;
+
+use anyhow::{Result, bail};
+use threadkeep_model::api::*;
+use threadkeep_model::{Lifecycle, Target};
+
+use super::resolve::{self, Resolved};
+use super::search::SEARCHED_LIFECYCLES;
+use super::{arrange, moving, purge};
+use crate::Client;
+use crate::bus::Notice;
+use crate::failure::{Blame, classify, invalid};
+use crate::library::Core;
+use crate::search::{Query, Walk, indexer};
+use crate::store::listing::Criteria;
+use crate::store::steps::Operation;
+
+const PROGRESS_STRIDE: usize = 100;
+
+pub fn bulk(Client { core, interface }: &Client, params: BulkParams) -> Result<BulkReport> {
+    let operation = core.store.read(|db| Operation::named(db, *interface, params.action, params.operation_id))?;
+    let run = || {
+        let (sessions, mut failures) = select(core, &params.selection, &operation.id)?;
+        let mut report = match (params.action, &params.destination) {
+            (Action::Rename, _) => bail!(invalid("Sessions are renamed one at a time.")),
+            (Action::Move, None) => bail!(invalid("A move needs a destination.")),
+            (Action::Move, Some(destination)) => moving::move_all(core, &operation, &sessions, destination)?,
+            (Action::Purge, _) => purge::purge_all(core, &operation.id, &sessions)?,
+            _ => arrange::arrange_all(core, &operation, &sessions)?,
+        };
+        report.failures.append(&mut failures);
+        Ok(report)
+    };
+    run().during(&operation.id)
+}
+
+/// Resolves each selected session once, reporting progress, and the ones that could not be resolved.
+pub fn select(core: &Core, selection: &Selection, operation_id: &str) -> Result<(Vec<Resolved>, Vec<Failure>)> {
+    let targets = match (&selection.targets, &selection.filter) {
+        (Some(targets), None) if selection.query.is_none() => targets.clone(),
+        (None, Some(filter)) => matching(core, filter, selection)?,
+        _ => bail!(invalid("A selection has either targets, or a filter with an optional query.")),
+    };
+    let mut taken: HashSet<String> = selection.except.iter().flatten().cloned().collect();
+    let (mut sessions, mut failures, total) = (Vec::new(), Vec::new(), targets.len());
+    for (done, target) in (1..).zip(targets) {
+        match resolve::resolve(core, &target) {
+            Ok(resolved) => sessions.extend(taken.insert(resolved.key.clone()).then_some(resolved)),
+            Err(failure) => failures.push(Failure { title: None, target: Some(target), error: classify(failure) }),
+        }
+        if done % PROGRESS_STRIDE == 0 || done == total {
+            report_progress(core, operation_id, done, total);
+        }
+    }
+    Ok((sessions, failures))
+}
+
+pub fn report_progress(core: &Core, operation_id: &str, done: usize, total: usize) {
+    let progress = Progress { done: done as u32, total: total as u32 };
+    let hint = Hint::OperationProgress(OperationProgress { operation_id: operation_id.to_owned(), progress });
+    core.bus.send(Notice::Passing(hint));
+}
+
+fn matching(core: &Core, filter: &SessionFilter, selection: &Selection) -> Result<Vec<Target>> {
+    let Some(query) = &selection.query else {
+        let sessions = core.store.read(|db| {
+            Criteria::new(db, filter, &[Lifecycle::Active])?.page(db, SessionOrder::Arranged, None, 0, u32::MAX)
+        })?;
+        return Ok(sessions.iter().map(|session| session.target()).collect());
+    };
+    // "All results" must not depend on how far indexing happens to be.
+    if indexer::backlog(core)?.is_some() {
+        indexer::catch_up(core)?;
+    }
+    let query = Query::parse(query)?;
+    let mut walk = Walk::new(core, &query, &[], selection.inside_words == Some(true))?;
+    let found = core.store.read(|db| walk.find(db, &Criteria::new(db, filter, SEARCHED_LIFECYCLES)?, usize::MAX))?;
+    let except: HashSet<_> = selection.except.iter().flatten().collect();
+    let kept = found.iter().filter(|found| found.representative.listed && !except.contains(&found.session.key));
+    Ok(kept.map(|found| found.representative.target()).collect())
+}

@@ -1,0 +1,86 @@
+//! Verifies the library's invariants, down to the checksum of every message.
+
+use anyhow::Result;
+use rusqlite::Connection;
+use serde::Serialize;
+
+use crate::library::Core;
+use crate::search::indexer;
+use crate::store::Sql;
+use crate::store::blocks::BlockReader;
+use crate::store::body::Place;
+use crate::store::events::Outline;
+
+/// A rule that does not hold, and in how many places.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Violation {
+    pub rule: &'static str,
+    pub count: u32,
+}
+
+/// Each rule with a query for the rows that break it.
+const RULES: &[(&str, &str)] = &[
+    ("The database's own structure is sound.", "SELECT 1 FROM pragma_integrity_check WHERE integrity_check != 'ok'"),
+    ("Every reference leads to a row.", "SELECT 1 FROM pragma_foreign_key_check"),
+    ("The journal holds no unfinished work.", "SELECT 1 FROM journal"),
+    ("Every session can be addressed.", "SELECT 1 FROM sessions WHERE address IS NULL AND canonical_id IS NULL"),
+    ("No address feeds two sessions.", "SELECT 1 FROM sessions WHERE address NOT NULL GROUP BY address HAVING count(*) > 1"),
+    ("Every event belongs to a session.", "SELECT 1 FROM events WHERE session NOT IN (SELECT id FROM sessions)"),
+    (
+        "One event stands for each message, turn end and title.",
+        "SELECT 1 FROM events GROUP BY session, subject, iif(ord IS NULL, kind, -1) HAVING count(*) - count(until) != 1",
+    ),
+    (
+        "No two messages share a place in their session.",
+        "SELECT 1 FROM events WHERE ord NOT NULL AND until IS NULL GROUP BY session, ord HAVING count(*) > 1",
+    ),
+    (
+        "A session owns every block that it refers to.",
+        "SELECT session, block FROM events WHERE block NOT NULL EXCEPT SELECT session, block FROM block_owners",
+    ),
+    (
+        "A session owns no text that it does not refer to.",
+        "SELECT session, block, messages FROM block_owners LEFT JOIN blocks ON id = block
+         EXCEPT SELECT session, block, count(DISTINCT offset) FROM events WHERE block NOT NULL GROUP BY session, block",
+    ),
+    ("Every block has an owner.", "SELECT 1 FROM blocks WHERE id NOT IN (SELECT block FROM block_owners)"),
+    ("Every chunk has its block.", "SELECT 1 FROM chunks WHERE block NOT IN (SELECT id FROM blocks)"),
+    (
+        "A session's title is its latest title event.",
+        "SELECT 1 FROM sessions LEFT JOIN events ON session = sessions.id AND subject = 0 AND kind = 4 AND until IS NULL
+         WHERE title_sequence != coalesce(events.id, 0) OR title != coalesce(payload ->> 'title', '')",
+    ),
+    (
+        "A session's prompt count matches its log.",
+        "SELECT 1 FROM sessions WHERE prompts != (SELECT count(*) FROM events
+         WHERE session = sessions.id AND message_kind = 0 AND until IS NULL AND kind != 2)",
+    ),
+    (
+        "Every fork and copy has one receipt.",
+        "SELECT 1 FROM sessions LEFT JOIN receipts ON child_key = key
+         WHERE identity IS NULL AND relation IN ('fork', 'copy') GROUP BY id HAVING count(operation) != 1",
+    ),
+];
+
+pub fn run(core: &Core) -> Result<Vec<Violation>> {
+    let mut counts = vec![("The index holds the log's text and no other.", indexer::discrepancies(core)?)];
+    core.store.read(|db| {
+        for (rule, breaking) in RULES {
+            counts.push((rule, db.value(&format!("SELECT count(*) FROM ({breaking})"), [])?));
+        }
+        counts.push(("Every message reads back as it was stored.", damaged_messages(db)?));
+        Ok(())
+    })?;
+    Ok(counts.into_iter().filter(|&(_, count)| count > 0).map(|(rule, count)| Violation { rule, count }).collect())
+}
+
+fn damaged_messages(db: &Connection) -> Result<u32> {
+    let sql = "SELECT DISTINCT block, offset, subject, digest FROM events WHERE block NOT NULL ORDER BY block";
+    let (mut statement, mut blocks, mut damaged) = (db.prepare(sql)?, BlockReader::new(db), 0);
+    for row in statement.query_map([], |row| row.try_into())? {
+        let (block, offset, subject, digest) = row?;
+        let outline = blocks.whole(Place { block, offset }).map(|message| Outline::of(&message));
+        damaged += u32::from(!outline.is_ok_and(|outline| (outline.subject, outline.digest) == (subject, digest)));
+    }
+    Ok(damaged)
+}

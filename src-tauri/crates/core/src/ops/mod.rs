@@ -1,0 +1,70 @@
+//! What the API does: selector → `resolve` → operation → one transaction → hint.
+
+mod arrange;
+mod bulk;
+pub mod check;
+mod content;
+mod derive;
+pub mod hints;
+mod history;
+mod message_view;
+mod moving;
+mod purge;
+mod resolve;
+mod search;
+mod status;
+mod summary;
+mod titles;
+mod turns;
+mod undo;
+mod workspaces;
+
+use anyhow::Result;
+pub use summary::sessions_called;
+
+use crate::library::Core;
+use crate::store::journal::{self, Entry};
+
+/// One function per entry of the API table.
+pub mod methods {
+    pub use super::arrange::{archive_session, delete_session, pin_session, restore_session};
+    pub use super::bulk::bulk;
+    pub use super::content::{read_content, read_field};
+    pub use super::derive::{copy_session, fork_session};
+    pub use super::history::{history_page, history_window, locate_message};
+    pub use super::moving::move_session;
+    pub use super::purge::purge_session;
+    pub use super::search::search;
+    pub use super::status::{allow_linked_folder, list_problems, sync, sync_status};
+    pub use super::summary::{get_session, list_sessions};
+    pub use super::titles::{set_title, title_snapshot};
+    pub use super::turns::list_turns;
+    pub use super::undo::{redo, undo, undo_state};
+    pub use super::workspaces::{
+        create_workspace, list_workspaces, merge_workspace, remove_workspace, rename_workspace, reorder_workspace,
+    };
+}
+
+/// Finishes what the journal holds. Every step is safe to repeat, and to race with the process that began it.
+pub fn recover(core: &Core) -> Result<()> {
+    for (operation, entry) in core.store.read(journal::pending)? {
+        fail::fail_point!("recovery.entry");
+        match entry {
+            Entry::Adoption(adoption) => moving::finish_adoption(core, adoption)?,
+            Entry::Purge { sessions } => purge::scrub(core, &operation, &sessions)?,
+        }
+    }
+    Ok(())
+}
+
+/// A caller's page size, held within the method's bounds.
+fn page_size(asked: Option<u32>, usual: u32, most: u32) -> u32 {
+    asked.unwrap_or(usual).clamp(1, most)
+}
+
+/// Cuts a list that was fetched one longer than its page, and says whether there was more.
+fn trim_to_page<T>(items: &mut Vec<T>, size: u32) -> bool {
+    let has_more = items.len() > size as usize;
+    items.truncate(size as usize);
+    has_more
+}

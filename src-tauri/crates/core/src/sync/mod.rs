@@ -1,0 +1,45 @@
+//! Keeping the library in step with the agents' files: scan, read, compare, commit.
+
+mod batch;
+mod catalog;
+mod claims;
+mod comparison;
+mod ingest;
+mod kin;
+mod pass;
+mod read;
+mod settle;
+pub mod stamp;
+pub mod watch;
+
+use anyhow::Result;
+pub use catalog::{Catalog, Located, Root};
+use parking_lot::Mutex;
+pub use pass::{read_all, read_unless_busy};
+pub use read::catch_up;
+use threadkeep_model::api::{Progress, SyncStatus};
+
+use crate::library::Core;
+use crate::store::problems;
+
+/// What this process is reading right now.
+#[derive(Default)]
+pub struct ReadState {
+    claims: claims::Claims,
+    progress: Mutex<Option<Progress>>,
+}
+
+impl ReadState {
+    pub fn progress(&self) -> Option<Progress> {
+        *self.progress.lock()
+    }
+}
+
+pub fn status(core: &Core) -> Result<SyncStatus> {
+    Ok(SyncStatus {
+        scanned: core.catalog.is_scanned(),
+        reading: core.reads.progress(),
+        indexing: crate::search::indexer::backlog(core)?,
+        problems: core.store.read(problems::total)?,
+    })
+}

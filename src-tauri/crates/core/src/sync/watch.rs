@@ -1,0 +1,180 @@
+//! Following the source folders. File events are only hints: what is read is decided by `stat`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use notify::event::ModifyKind;
+use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+
+use super::{Root, pass, read};
+use crate::bus::Notice;
+use crate::config::Config;
+use crate::library::Core;
+
+/// Lets a burst of writes become one read.
+const SETTLING: Duration = Duration::from_millis(25);
+/// How often to look when the system cannot watch, or a pass failed.
+const POLLING: Duration = Duration::from_secs(3);
+const WHILE_BUSY: Duration = Duration::from_millis(250);
+
+pub enum Stir {
+    Files(Event),
+    /// Events were lost, or the configured folders changed.
+    Everything,
+    Stop,
+}
+
+/// Reads everything once, then whatever changes, until told to stop.
+pub fn follow(core: &Core, sender: Sender<Stir>, stirs: &Receiver<Stir>, stop: &AtomicBool) {
+    let mut watches = Watches::new(core, sender);
+    let mut pending = Pending { everything: true, ..Pending::default() };
+    while !stop.load(Ordering::Relaxed) {
+        let began = Instant::now();
+        // Watching starts before reading, so that nothing falls between the two.
+        let sees_all = watches.renew(core);
+        let patience = match pending.work_off(core, stop) {
+            Ok(true) if sees_all => Duration::MAX,
+            Ok(false) => WHILE_BUSY,
+            outcome => {
+                if let Err(failure) = outcome {
+                    tracing::error!("sync failed: {failure:#}");
+                }
+                pending.everything = true;
+                POLLING
+            }
+        };
+        if !sees_all {
+            core.bus.send(Notice::Committed);
+        }
+        let spent = began.elapsed();
+        match stirs.recv_timeout(patience) {
+            Ok(Stir::Stop) => return,
+            Ok(first) => {
+                // A library that is slow to scan is scanned less often.
+                std::thread::sleep(spent.clamp(SETTLING, SETTLING * 8));
+                std::iter::once(first).chain(stirs.try_iter()).for_each(|stir| pending.add(core, &watches, stir));
+            }
+            Err(_) => {}
+        }
+    }
+}
+
+#[derive(Default)]
+struct Pending {
+    everything: bool,
+    roots: BTreeSet<String>,
+    /// Files that were written to, by root. One that is a known session needs no scan.
+    written: BTreeSet<(String, PathBuf)>,
+}
+
+impl Pending {
+    fn add(&mut self, core: &Core, watches: &Watches, stir: Stir) {
+        let Stir::Files(event) = stir else {
+            // An invalid file keeps the folders as they were; whoever edits settings is told why.
+            if let Ok(config) = Config::load(&core.folder) {
+                core.catalog.reconfigure(&core.environment, &config);
+            }
+            self.everything = true;
+            return;
+        };
+        for path in event.paths {
+            for (root, _) in watches.interests.iter().filter(|(_, wanted)| concerns(&path, wanted)) {
+                if matches!(event.kind, EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Any)) {
+                    self.written.insert((root.clone(), path.clone()));
+                } else {
+                    self.roots.insert(root.clone());
+                }
+            }
+        }
+    }
+
+    /// False if some of it has to wait for another process.
+    fn work_off(&mut self, core: &Core, stop: &AtomicBool) -> Result<bool> {
+        while let Some((name, path)) = self.written.pop_first() {
+            let listing = core.catalog.root_named(&name).map(|root| root.listing(core)).transpose()?;
+            match listing.and_then(|listing| listing.at(&path.to_string_lossy())) {
+                Some(located) if located.found.fragment.is_none() && located.found.aliases.is_empty() => {
+                    read::catch_up(core, &located)?;
+                }
+                _ => drop(self.roots.insert(name)),
+            }
+        }
+        let mut roots: Vec<Arc<Root>> = core.catalog.roots();
+        roots.retain(|root| self.everything || self.roots.contains(&root.name));
+        let is_done = roots.is_empty() || pass::attempt(core, &roots, stop)?;
+        if is_done {
+            *self = Self::default();
+        }
+        Ok(is_done)
+    }
+}
+
+/// A path concerns what lies in it, and what it lies in: a folder that appears may bring the wanted one along.
+fn concerns(path: &Path, wanted: &Path) -> bool {
+    path.starts_with(wanted) || wanted.starts_with(path)
+}
+
+struct Watches {
+    watcher: Option<RecommendedWatcher>,
+    /// Each watched folder, with whether it is watched recursively and what it was when the watch began.
+    armed: BTreeMap<PathBuf, (bool, Option<i64>)>,
+    /// Root names, each with a folder or file that matters to it.
+    interests: Vec<(String, PathBuf)>,
+}
+
+impl Watches {
+    fn new(core: &Core, sender: Sender<Stir>) -> Self {
+        let (bus, signals, config) = (core.bus.clone(), core.folder.signals(), core.folder.config());
+        let library = core.folder.path().to_owned();
+        let handler = move |event: notify::Result<Event>| match event {
+            Ok(event) if event.paths.iter().any(|path| path.starts_with(&signals)) => bus.send(Notice::Committed),
+            Ok(event) if event.need_rescan() || event.paths.contains(&config) => drop(sender.send(Stir::Everything)),
+            Ok(event) if event.paths.iter().all(|path| path.starts_with(&library)) => {}
+            Ok(event) => drop(sender.send(Stir::Files(event))),
+            Err(_) => drop(sender.send(Stir::Everything)),
+        };
+        let config = notify::Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
+        let watcher = RecommendedWatcher::new(handler, config);
+        let watcher = watcher.inspect_err(|error| tracing::warn!(%error, "files cannot be watched")).ok();
+        Self { watcher, armed: BTreeMap::new(), interests: Vec::new() }
+    }
+
+    /// Watches what exists, and the nearest folder above what does not. False if something cannot be watched.
+    fn renew(&mut self, core: &Core) -> bool {
+        let mut wanted = BTreeMap::from([(core.folder.signals(), false), (core.folder.path().to_owned(), false)]);
+        self.interests.clear();
+        for root in core.catalog.roots() {
+            let folders = root.folders().into_iter().map(|folder| (folder, true));
+            let files = root.catalog_files(&core.environment).into_iter().map(|file| (file, false));
+            for (path, is_folder) in folders.chain(files) {
+                let Some(base) = path.ancestors().skip(usize::from(!is_folder)).find(|base| base.is_dir()) else {
+                    continue;
+                };
+                let (Ok(resolved), Ok(rest)) = (dunce::canonicalize(base), path.strip_prefix(base)) else { continue };
+                self.interests.push((root.name.clone(), resolved.join(rest)));
+                *wanted.entry(resolved).or_default() |= base == path;
+            }
+        }
+        let Some(watcher) = &mut self.watcher else { return false };
+        let state = |path: &Path, recursive| (recursive, super::stamp::file_identity(path));
+        self.armed.retain(|path, armed| {
+            let stays = wanted.get(path).is_some_and(|&recursive| *armed == state(path, recursive));
+            if !stays {
+                let _ = watcher.unwatch(path);
+            }
+            stays
+        });
+        for (path, &recursive) in &wanted {
+            let mode = if recursive { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+            if !self.armed.contains_key(path) && watcher.watch(path, mode).is_ok() {
+                self.armed.insert(path.clone(), state(path, recursive));
+            }
+        }
+        self.armed.len() == wanted.len()
+    }
+}
