@@ -1,6 +1,7 @@
 //! One module per agent, each finding and reading that agent's conversations. Knows no library.
 
 mod claude_code;
+mod codex;
 mod environment;
 mod reading;
 mod scope;
@@ -11,4 +12,4 @@ pub use scope::Scope;
 pub use source::*;
 
 /// Every supported agent. A new one needs its module and a line here.
-pub static SOURCES: &[&dyn Source] = &[&claude_code::ClaudeCode];
+pub static SOURCES: &[&dyn Source] = &[&claude_code::ClaudeCode, &codex::Codex];
