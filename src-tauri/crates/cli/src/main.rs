@@ -19,7 +19,8 @@ use crate::context::{Context, Failure};
 
 fn main() -> ExitCode {
     let Arguments { json, command } = Arguments::parse();
-    let _scenario = fail::FailScenario::setup();
+    #[cfg(feature = "failpoints")]
+    arm_fail_point();
     match open().and_then(|library| commands::run(&Context::new(library, json), command)) {
         Ok(()) => ExitCode::SUCCESS,
         // The reader, such as `head`, has seen enough.
@@ -36,4 +37,16 @@ fn open() -> Result<Library, Failure> {
         Environment::of_process().ok_or(ErrorCode::LibraryUnavailable.because("There is no home folder."))?;
     logging::init(&environment);
     Ok(Library::open(environment)?)
+}
+
+/// For the crash tests only: dies at the named step, with no unwinding and no clean-up.
+#[cfg(feature = "failpoints")]
+fn arm_fail_point() {
+    if let Ok(point) = std::env::var("THREADKEEP_KILL_AT") {
+        let die = || {
+            eprintln!("killed at a fail point");
+            std::process::abort();
+        };
+        fail::cfg_callback(point, die).expect("a callback is always accepted");
+    }
 }

@@ -1,0 +1,9 @@
+//! The real `threadkeep` binary, in scratch homes with a cleared environment.
+
+mod commands;
+#[cfg(feature = "failpoints")]
+mod crashes;
+mod process;
+mod races;
+mod rpc;
+mod samples;

@@ -1,0 +1,16 @@
+//! The library through its API, on real files and a real database.
+
+mod app;
+mod bulk_and_undo;
+mod following;
+mod fork_and_copy;
+mod history;
+mod lifecycle;
+mod model_based;
+mod purge;
+mod routing;
+mod search;
+mod storage;
+mod sync;
+mod titles;
+mod workspaces;
