@@ -1,11 +1,14 @@
 import react from "@vitejs/plugin-react";
-import { defineConfig } from "vite";
+import { defaultClientConditions, defineConfig } from "vite";
 
 export default defineConfig({
   plugins: [react()],
   clearScreen: false,
+  // The Markdown parser also runs in a worker, where its browser build would look for a document.
+  resolve: { conditions: ["worker", ...defaultClientConditions] },
+  cacheDir: "../node_modules/.vite",
   // The port is `devUrl` in src-tauri/tauri.conf.json.
   server: { port: 1420, strictPort: true },
   // The CSP admits no font from a data: URL.
-  build: { assetsInlineLimit: 0, reportCompressedSize: false },
+  build: { assetsInlineLimit: 0, reportCompressedSize: false, chunkSizeWarningLimit: 1000 },
 });

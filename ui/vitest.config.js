@@ -1,1 +1,4 @@
-export default { test: { environment: "happy-dom", css: true, testTimeout: 30_000 } };
+export default {
+  cacheDir: "../node_modules/.vite",
+  test: { environment: "happy-dom", css: true, testTimeout: 30_000 },
+};

@@ -13,7 +13,8 @@ import type { Piece } from "./rows";
 
 type Look = "markdown" | "plain" | "output";
 
-const STEP = 32 * 1024;
+/** The most bytes that are laid out at once. */
+const STEP = 64 * 1024;
 /** What is loaded ahead of a match that lies past the first step. */
 const LEAD = 600;
 const EAGER_IMAGE_BYTES = 4e6;
@@ -27,12 +28,12 @@ export function PartContent({ piece, look }: { piece: Piece; look: Look }) {
     if (matched && element.current) return highlightMatches(element.current, matched.terms, revealMatch);
   }, [matched, revealMatch]);
 
-  const { kind, text, content } = piece.part;
+  const { kind, text, content, bytes } = piece.part;
   if (kind === "image") return <Picture piece={piece} />;
   const offset = matched?.place.offset ?? 0;
   return (
     <div ref={element} className={`selectable ${look === "markdown" ? "" : look}`}>
-      {content ? (
+      {content || bytes > STEP ? (
         <LongText piece={piece} look={look} start={offset < STEP - LEAD ? 0 : offset - LEAD} />
       ) : (
         show(text, look)
@@ -63,7 +64,7 @@ function LongText({ piece, look, start }: { piece: Piece; look: Look; start: num
   const next = pages.at(-1)?.nextOffset;
   const error = read.error && <InlineError error={read.error} retry={read.refetch} />;
 
-  const shown = pages.length === 0 && start === 0 ? [{ offset: 0, text: piece.part.text }] : pages;
+  const shown = pages.length === 0 && start === 0 ? [{ offset: 0, text: piece.part.text.slice(0, 4096) }] : pages;
   // A piece can end inside a block of Markdown.
   const whole = look === "markdown" && <Markdown text={shown.map((page) => page.text).join("")} />;
   return (

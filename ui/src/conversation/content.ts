@@ -2,28 +2,21 @@ import { errorCode } from "../api/errors";
 import { type Content, commands, type SessionLink } from "../bindings";
 import type { Piece } from "./rows";
 
-/** Reads some of a long part. If its capability has gone stale, the part is read as it is now. */
-export async function readPiece(
-  { target }: SessionLink,
-  piece: Piece,
-  offset: number,
-  limit: number,
-): Promise<Content> {
+const MAX_FIELD_BYTES = 256 * 1024;
+
+/** Reads some of a long part. Without a capability that is still good, the part is read as it is now. */
+export async function readPiece(session: SessionLink, piece: Piece, offset: number, limit: number): Promise<Content> {
+  const { target } = session;
+  const { messageId, index: part } = piece;
+  const capability = piece.part.content;
   try {
-    return await commands.readContent({ target, capability: piece.part.content ?? "", offset, limit });
+    if (capability) return await commands.readContent({ target, capability, offset, limit });
   } catch (error) {
     if (errorCode(error) !== "stale_cursor") throw error;
-    return commands.readField({
-      target,
-      messageId: piece.messageId,
-      part: piece.index,
-      offset,
-      limit: Math.min(limit, 256 * 1024),
-    });
   }
+  return commands.readField({ target, messageId, part, offset, limit: Math.min(limit, MAX_FIELD_BYTES) });
 }
 
-/** The capability is left out, as each read of the history brings a new one. */
 export function contentKey({ targetKey }: SessionLink, { messageId, index, part }: Piece) {
   return ["content", targetKey, messageId, index, part.bytes];
 }

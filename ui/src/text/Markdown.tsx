@@ -1,16 +1,17 @@
 import "./text.css";
 
 import { openUrl } from "@tauri-apps/plugin-opener";
-import type { Element } from "hast";
+import type { Element, Root } from "hast";
+import { type Components, toJsxRuntime } from "hast-util-to-jsx-runtime";
 import { t } from "i18next";
 import { Image } from "lucide-react";
 import { type MouseEvent, memo, type ReactNode } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
-import remarkGfm from "remark-gfm";
+import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 import { showError } from "../actions/toasts";
-import { Boundary } from "../components/Boundary";
 import { CodeBlock } from "./CodeBlock";
-import { isQuickToParse } from "./limits";
+import { useOffloaded } from "./offload";
+import { isQuickToParse, parseMarkdown } from "./parse";
+import { isQuickToRender } from "./tree";
 
 function Link({ href = "", children }: { href?: string; children: ReactNode }) {
   if (!/^https?:\/\//i.test(href) || !URL.canParse(href)) return <span title={href}>{children}</span>;
@@ -34,7 +35,7 @@ function Fence({ node }: { node?: Element }) {
   return <CodeBlock code={text.replace(/\n$/, "")} language={language} />;
 }
 
-const COMPONENTS: Components = {
+const components: Partial<Components> = {
   a: ({ href, children }) => <Link href={href}>{children}</Link>,
   img: ({ src, alt }) => (
     <Link href={src}>
@@ -49,19 +50,18 @@ const COMPONENTS: Components = {
   ),
 };
 
-const PLUGINS = [remarkGfm];
-
 /** The one place where untrusted Markdown is rendered. HTML stays text, and an image is only a link. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
-  const plain = <div className="plain">{text}</div>;
-  if (!isQuickToParse(text)) return plain;
-  return (
-    <Boundary fallback={plain}>
-      <div className="markdown">
-        <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
-          {text}
-        </ReactMarkdown>
-      </div>
-    </Boundary>
-  );
+  if (!isQuickToParse(text)) return <LongMarkdown text={text} />;
+  const tree = parseMarkdown(text);
+  return <Rendered text={text} tree={isQuickToRender(tree) ? tree : null} />;
 });
+
+function LongMarkdown({ text }: { text: string }) {
+  return <Rendered text={text} tree={useOffloaded({ text })} />;
+}
+
+function Rendered({ text, tree }: { text: string; tree?: Root | null }) {
+  if (!tree) return <div className={tree === null ? "plain" : "plain loading-state"}>{text}</div>;
+  return <div className="markdown">{toJsxRuntime(tree, { Fragment, jsx, jsxs, components, passNode: true })}</div>;
+}

@@ -6,7 +6,6 @@ export const Terminal = memo(function Terminal({ text }: { text: string }) {
   if (!text.includes("\u001b")) return text;
   return Anser.ansiToJson(text, { use_classes: true, remove_empty: true }).map(
     ({ content, fg, decorations }, index) => (
-      // biome-ignore lint/suspicious/noArrayIndexKey: The pieces of one text never move.
       <span key={index} data-colour={fg || undefined} data-bold={decorations.includes("bold") || undefined}>
         {content}
       </span>

@@ -1,0 +1,22 @@
+import type { Root } from "hast";
+import type { Html } from "mdast";
+import remarkGfm from "remark-gfm";
+import remarkParse from "remark-parse";
+import remarkRehype from "remark-rehype";
+import { unified } from "unified";
+
+const keepAsText = (_: unknown, html: Html) => ({ type: "text" as const, value: html.value });
+
+const processor = unified()
+  .use(remarkParse)
+  .use(remarkGfm)
+  .use(remarkRehype, { handlers: { html: keepAsText } });
+
+export function parseMarkdown(text: string): Root {
+  return processor.runSync(processor.parse(text));
+}
+
+/** The parser is quadratic or worse in several kinds of punctuation, so only a text with little of it is sure to be quick. */
+export function isQuickToParse(text: string): boolean {
+  return text.length <= 6_000 && (text.match(/[\n\r!-+\-.:<->@[-`|~]/g)?.length ?? 0) <= 500;
+}
