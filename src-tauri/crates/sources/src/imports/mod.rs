@@ -1,0 +1,46 @@
+//! Conversations from a file that the user picks: a ChatGPT or Claude.ai export, or a plain list of messages.
+
+mod archive;
+mod error;
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use threadkeep_model::{Agent, Message, Problem, TurnEnd};
+
+pub use self::archive::{Archive, ArchiveEntry};
+pub use self::error::ImportError;
+use crate::Facts;
+
+/// Streams the conversations of a ZIP, a folder or a JSON file into `sink`, one at a time.
+pub fn read(_path: &Path, _sink: &mut dyn ImportSink) -> Result<(), ImportError> {
+    Err(ImportError::Unrecognised)
+}
+
+pub trait ImportSink {
+    /// On `Break`, the import ends with [`ImportError::Stopped`].
+    fn conversation(&mut self, conversation: Imported) -> ControlFlow<()>;
+
+    /// Something was skipped; the rest is still read.
+    fn problem(&mut self, problem: Problem);
+
+    /// Counts the unpacked bytes of the files that hold conversations.
+    fn progress(&mut self, done_bytes: u64, total_bytes: u64);
+}
+
+/// A whole conversation as one export holds it. It has at least one message.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Imported {
+    pub agent: Agent,
+    /// The same in every export of this conversation, as are the ids of its messages.
+    pub key: String,
+    /// Of two exports, the one with the later `updated_at` is the newer.
+    pub facts: Facts,
+    /// In reading order. An abandoned branch stands before what replaced it.
+    pub messages: Vec<Message>,
+    /// The ids of the messages that are off the live branch.
+    pub retracted: Vec<String>,
+    /// The ids of the messages whose image this export lacks. They never replace a stored version.
+    pub partial: Vec<String>,
+    pub turn_ends: Vec<TurnEnd>,
+}
