@@ -3,13 +3,17 @@
 mod claude_code;
 mod codex;
 mod environment;
+pub mod handback;
+pub mod imports;
 mod reading;
+mod reasonix;
 mod scope;
 mod source;
 
 pub use environment::Environment;
+pub use reasonix::{BranchMeta, BranchMetaLock};
 pub use scope::Scope;
 pub use source::*;
 
 /// Every supported agent. A new one needs its module and a line here.
-pub static SOURCES: &[&dyn Source] = &[&claude_code::ClaudeCode, &codex::Codex];
+pub static SOURCES: &[&dyn Source] = &[&claude_code::ClaudeCode, &codex::Codex, &reasonix::Reasonix];
