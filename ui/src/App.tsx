@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { t } from "i18next";
 import { DatabaseZap } from "lucide-react";
-import { lazy, Suspense } from "react";
+import { lazy, Suspense, useState } from "react";
 import { Toaster } from "sonner";
 import { ActionMenu } from "./actions/ActionMenu";
 import { errorCode, errorMessage } from "./api/errors";
@@ -38,10 +38,13 @@ export function App() {
 
 function Panes() {
   const { error } = useQuery({ ...queries.syncStatus(), notifyOnChangeProps: ["error"] });
-  if (errorCode(error) === "library_unavailable") {
+  // The library is opened once, so this failure is final; the query forgets it whenever it reads again.
+  const [failure, setFailure] = useState<unknown>();
+  if (!failure && errorCode(error) === "library_unavailable") setFailure(error);
+  if (failure) {
     return (
       <main className="panes">
-        <EmptyState icon={DatabaseZap} role="alert" title={t("empty.noLibrary")} hint={errorMessage(error)} />
+        <EmptyState icon={DatabaseZap} role="alert" title={t("empty.noLibrary")} hint={errorMessage(failure)} />
       </main>
     );
   }

@@ -1,0 +1,100 @@
+// Runs the built app under WebKitWebDriver, in a scratch home and a cleared environment.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { afterAll, beforeAll, beforeEach, vi } from "vitest";
+import { remote } from "webdriverio";
+import { Window } from "./window.js";
+
+const fromRoot = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
+const BINARIES = process.env.E2E_BINARIES ?? fromRoot("target/debug");
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+class App extends Window {
+  home = realpathSync(mkdtempSync(join(tmpdir(), "threadkeep-e2e-")));
+  env = {
+    HOME: this.home,
+    THREADKEEP_HOME: join(this.home, "library"),
+    PATH: `${join(this.home, "bin")}:${process.env.PATH}`,
+    DISPLAY: process.env.DISPLAY,
+    XAUTHORITY: process.env.XAUTHORITY,
+    LANG: "C.UTF-8",
+    NO_AT_BRIDGE: "1",
+    TAURI_WEBVIEW_AUTOMATION: "true",
+    WEBKIT_DISABLE_DMABUF_RENDERER: "1",
+  };
+
+  async start() {
+    const port = await freePort();
+    // The app inherits the driver's environment and process group.
+    const options = { env: this.env, detached: true, stdio: "ignore" };
+    this.driver = spawn("WebKitWebDriver", [`--port=${port}`, "--host=127.0.0.1"], options);
+    await vi.waitFor(() => fetch(`http://127.0.0.1:${port}/status`), { timeout: 60_000 });
+    const capabilities = { "webkitgtk:browserOptions": { binary: join(BINARIES, "threadkeep-desktop"), args: [] } };
+    this.browser = await remote({ hostname: "127.0.0.1", port, capabilities, logLevel: "silent" });
+    await this.find(".panes");
+  }
+
+  /** Kills the app, so that whatever is there after a restart has survived a crash. */
+  async stop() {
+    if (!this.driver) return;
+    process.kill(-this.driver.pid, "SIGKILL");
+    await once(this.driver, "exit");
+    this.driver = undefined;
+  }
+
+  async restart() {
+    await this.stop();
+    await this.start();
+  }
+
+  /** Runs the command line on the same library, as another process. */
+  cli(args, input) {
+    return execFileSync(join(BINARIES, "threadkeep"), args, { env: this.env, input, encoding: "utf8", stdio: "pipe" });
+  }
+
+  rpc(method, params = {}) {
+    const output = this.cli(["rpc"], `${JSON.stringify({ jsonrpc: "2.0", id: 1, method, params })}\n`);
+    const reply = output
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line))
+      .find(({ id }) => id === 1);
+    if (reply.error) throw new Error(JSON.stringify(reply.error));
+    return reply.result;
+  }
+}
+
+/** One app for the tests of a file, on the home that `prepare` fills. Each test starts on a freshly loaded page. */
+export function useApp(prepare) {
+  const app = new App();
+  beforeAll(async () => {
+    await prepare(app.home);
+    await app.start();
+  });
+  let isFirst = true;
+  beforeEach(async ({ task, onTestFailed }) => {
+    if (!isFirst) await app.reload();
+    isFirst = false;
+    onTestFailed(async () => {
+      mkdirSync(fromRoot("tests/artifacts"), { recursive: true });
+      await app.browser.saveScreenshot(fromRoot(`tests/artifacts/${task.name.replace(/\W+/g, "-")}.png`));
+    });
+  });
+  afterAll(async () => {
+    await app.stop();
+    rmSync(app.home, { recursive: true, force: true, maxRetries: 5 });
+  });
+  return app;
+}

@@ -1,0 +1,155 @@
+// What a person does with the window, and what they see in it.
+import { expect, vi } from "vitest";
+import { Key } from "webdriverio";
+
+const PATIENCE = { timeout: Number(process.env.E2E_PATIENCE_MS ?? 45_000), interval: 60 };
+
+export const ROW = ".line.session";
+export const HIT = ".line.hit";
+export const TOAST = "[data-sonner-toast]:not([data-removed=true])";
+
+export class Window {
+  async reload() {
+    await this.browser.execute(() => localStorage.clear());
+    await this.browser.refresh();
+    await this.find(".panes");
+  }
+
+  /** The text of each element that `selector` finds, without the marks that isolate its direction. */
+  texts(selector) {
+    const read = (css) =>
+      [...document.querySelectorAll(css)].map((it) => it.textContent.replace(/[\u2068\u2069]/g, ""));
+    return this.browser.execute(read, selector);
+  }
+
+  /** An `expect` that waits for those texts. */
+  see(selector) {
+    return expect.poll(() => this.texts(selector));
+  }
+
+  /** The first element under `selector` that contains `text`, once it is there. */
+  find(selector, text = "") {
+    const look = (css, wanted) => [...document.querySelectorAll(css)].find((it) => it.textContent.includes(wanted));
+    return vi.waitFor(async () => {
+      const element = await this.browser.execute(look, selector, text);
+      if (!element) throw new Error(`No ${selector} with "${text}"`);
+      return this.browser.$(element);
+    }, PATIENCE);
+  }
+
+  /** Where an element's centre is, once it has stopped moving and nothing covers it. */
+  centre(selector, text = "") {
+    const measure = (css, wanted, done) => {
+      const element = [...document.querySelectorAll(css)].find((it) => it.textContent.includes(wanted));
+      if (!element) return done(null);
+      element.scrollIntoView({ block: "nearest" });
+      const at = () => {
+        const box = element.getBoundingClientRect();
+        return { x: Math.round(box.x + box.width / 2), y: Math.round(box.y + box.height / 2) };
+      };
+      const { x, y } = at();
+      const isReady = () => at().x === x && at().y === y && element.contains(document.elementFromPoint(x, y));
+      requestAnimationFrame(() => requestAnimationFrame(() => done(isReady() ? { x, y } : null)));
+    };
+    return vi.waitFor(async () => {
+      const point = await this.browser.executeAsync(measure, selector, text);
+      if (!point) throw new Error(`No clickable ${selector} with "${text}"`);
+      return point;
+    }, PATIENCE);
+  }
+
+  async click(selector, text, heldKey) {
+    const point = await this.centre(selector, text);
+    const pointer = this.browser
+      .action("pointer")
+      .pause(0)
+      .move({ ...point, duration: 0 })
+      .down()
+      .up();
+    if (!heldKey) return pointer.perform();
+    await this.browser.actions([
+      this.browser.action("key").down(heldKey).pause(0).pause(0).pause(0).up(heldKey),
+      pointer,
+    ]);
+  }
+
+  async drag(from, to, below = 0) {
+    const [start, { x, y }] = [await this.centre(...from), await this.centre(...to)];
+    const pointer = this.browser.action("pointer").move(start).down();
+    await pointer
+      .move({ x: start.x + 20, y: start.y })
+      .move({ x, y: y + below })
+      .up()
+      .perform();
+  }
+
+  press(...keys) {
+    return this.browser.keys(keys);
+  }
+
+  /** Replaces the text of a field. */
+  async type(selector, text) {
+    const field = await this.find(selector);
+    await this.browser.execute((input) => {
+      input.focus();
+      input.select();
+    }, field);
+    await this.press(Key.Backspace);
+    await this.browser.execute((typed) => document.execCommand("insertText", false, typed), text);
+  }
+
+  /** Picks from a line's context menu. WebDriver's own right click would leave the button held. */
+  async menu(selector, text, item) {
+    const point = await this.centre(selector, text);
+    await this.browser.execute(({ x, y }) => {
+      const init = { bubbles: true, cancelable: true, clientX: x, clientY: y };
+      document.elementFromPoint(x, y).dispatchEvent(new MouseEvent("contextmenu", init));
+    }, point);
+    await this.click("[role=menu] .menu-item", item);
+  }
+
+  async open(title) {
+    await this.click(ROW, title);
+    await this.see("h1").toEqual([expect.stringContaining(title)]);
+  }
+
+  search(query) {
+    return this.type("[role=searchbox]", query);
+  }
+
+  view(name) {
+    return this.click("[role=tab]", name);
+  }
+
+  confirm(label) {
+    return this.click(".dialog-buttons button", label);
+  }
+
+  /** Waits for the sidebar's headings, as `# name`, and its titles. */
+  seeList() {
+    const read = () =>
+      [...document.querySelectorAll(".line .name")].map((it) => (it.closest(".heading") ? "# " : "") + it.textContent);
+    return expect.poll(() => this.browser.execute(read));
+  }
+
+  /** Whether the search highlight, or else an element with `text`, can be seen without scrolling. */
+  isInSight(text) {
+    return this.browser.execute((wanted) => {
+      const marks = [...(CSS.highlights.get("match") ?? [])].filter((range) => String(range) === wanted);
+      const target =
+        marks[0] ?? [...document.querySelectorAll(".row p, .row .plain")].find((it) => it.textContent === wanted);
+      if (!target) return false;
+      const { x, y, height } = target.getBoundingClientRect();
+      const seen = document.elementFromPoint(x + 2, y + height / 2);
+      return Boolean(seen?.closest(".row") && seen.textContent.includes(wanted));
+    }, text);
+  }
+
+  highlights() {
+    return this.browser.execute(() => [...(CSS.highlights.get("match") ?? [])].map(String));
+  }
+
+  focused() {
+    return this.browser.execute(() => document.activeElement.id || document.activeElement.textContent);
+  }
+}
