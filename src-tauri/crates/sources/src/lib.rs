@@ -12,6 +12,7 @@ mod source;
 
 pub use environment::Environment;
 pub use reasonix::{BranchMeta, BranchMetaLock};
+pub use reasonix::reasonix_home;
 pub use scope::Scope;
 pub use source::*;
 

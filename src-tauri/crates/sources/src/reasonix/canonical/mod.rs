@@ -1,0 +1,9 @@
+//! Canonical sessions: a folder with a manifest and a log of commits.
+
+mod events;
+mod folder;
+mod frames;
+mod read;
+
+pub use folder::{discover, header};
+pub use read::{read, recorded_project};
