@@ -54,5 +54,6 @@ fn open_library() -> Result<Library> {
     let environment =
         Environment::of_process().ok_or(ErrorCode::LibraryUnavailable.because("This user has no home folder."))?;
     logging::init(&environment);
-    Library::open(environment)
+    // The window knows by this code that nothing else will work.
+    Library::open(environment).map_err(|error| ErrorCode::LibraryUnavailable.because(error.message))
 }

@@ -1,7 +1,7 @@
 //! One Tauri command for each entry of the API table.
 
 use tauri::{State, Wry};
-use threadkeep_model::api::*;
+use threadkeep_core::api::*;
 use threadkeep_model::{Error, api_methods};
 
 use crate::backend::Backend;

@@ -92,6 +92,8 @@ test("a hit deep in a long tool output opens there, unfolded and highlighted", a
   expect((await app.texts(".output")).join().length).toBeLessThan(100_000);
   await app.click(".more button", "Show earlier");
   await app.find(".output", "line 20000 of");
+  const scrolled = (output) => output.scrollTop / output.scrollHeight;
+  expect(await app.browser.execute(scrolled, await app.find(".output", "marmalade"))).toBeCloseTo(0.5, 1);
 });
 
 test("Chinese is found, by keyboard alone", async () => {

@@ -1,16 +1,15 @@
 import { t } from "i18next";
-import { Archive, Bot, CopyPlus, GitBranch, type LucideIcon, ShieldCheck, Trash2, TriangleAlert } from "lucide-react";
+import { type LucideIcon, ShieldCheck, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { apply } from "../actions/operations";
 import { subjectOf } from "../actions/subject";
 import type { SessionSummary } from "../bindings";
 import { Button } from "../components/Button";
 import { openDialog } from "../components/Dialog";
+import { LIFECYCLE_ICONS, RELATION_ICONS } from "../components/icons";
 import { ProblemsDialog } from "../dialogs/ProblemsDialog";
 import { sessionTitle } from "../i18n/format";
 import { openSession } from "../state/navigation";
-
-const RELATION_ICONS = { fork: GitBranch, copy: CopyPlus, subagent: Bot };
 
 function Banner({ icon: Icon, text, children }: { icon: LucideIcon; text: string; children?: ReactNode }) {
   return (
@@ -28,7 +27,7 @@ export function Banners({ summary }: { summary: SessionSummary }) {
   return (
     <>
       {lifecycle !== "active" && (
-        <Banner icon={lifecycle === "archived" ? Archive : Trash2} text={t(`session.${lifecycle}`)}>
+        <Banner icon={LIFECYCLE_ICONS[lifecycle]} text={t(`session.${lifecycle}`)}>
           <Button tone="link" onClick={() => apply("restore", subjectOf([summary]))}>
             {t("action.restore")}
           </Button>

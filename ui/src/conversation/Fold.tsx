@@ -1,3 +1,4 @@
+import Anser from "anser";
 import { ChevronRight, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { useFold } from "./reading";
@@ -13,9 +14,10 @@ interface FoldProps {
   children: ReactNode;
 }
 
-/** The first line of a text, without the marks that agents put around a heading. */
+/** The first line of a text, without colours or the marks that agents put around a heading. */
 export function firstLine(text = ""): string {
-  return text.trimStart().slice(0, 200).split("\n", 1)[0]?.replaceAll("**", "") ?? "";
+  const [line = ""] = text.trimStart().slice(0, 200).split("\n", 1);
+  return Anser.ansiToText(line).replace(/^\*\*(.*)\*\*$/, "$1");
 }
 
 /** One line that unfolds. What it holds is not rendered or read until then. */

@@ -10,7 +10,7 @@ import { keys } from "../api/queries";
 import { commands } from "../bindings";
 import { IconButton } from "../components/Button";
 import { EmptyState, ErrorState, InlineError, LoadingState } from "../components/EmptyState";
-import { landmarks, type Opened } from "../state/navigation";
+import { focusOn, landmarks, type Opened } from "../state/navigation";
 import { HistoryRow } from "./HistoryRow";
 import { type Reading, ReadingContext } from "./reading";
 import { toRows } from "./rows";
@@ -48,9 +48,11 @@ export function History({ opened: { link, match }, includeContext }: { opened: O
         tabIndex={0}
         aria-label={t("history.label")}
         onKeyDown={(event) => {
-          if (event.key !== "Home" && event.key !== "End") return;
+          if (event.key === "Escape") focusOn("list");
+          else if (event.key === "Home") jump("start");
+          else if (event.key === "End") jump("end");
+          else return;
           event.preventDefault();
-          jump(event.key === "Home" ? "start" : "end");
         }}
       >
         {loaded.edition === 0 && (error ? <ErrorState error={error} retry={refetch} /> : <LoadingState />)}

@@ -2,6 +2,7 @@ import { t } from "i18next";
 import { Brain, CircleStop, FoldVertical, History, Paperclip, SquareSlash, TriangleAlert } from "lucide-react";
 import { memo } from "react";
 import { Boundary } from "../components/Boundary";
+import { CopyButton } from "../components/CopyButton";
 import { Fold, firstLine } from "./Fold";
 import { PartContent } from "./PartContent";
 import { PromptRow } from "./PromptRow";
@@ -30,7 +31,15 @@ function RowBody({ row }: { row: Row }) {
       </Fold>
     );
   }
-  if (kind === "reply" || kind === "tool_output") return content("markdown");
+  if (kind === "reply" || kind === "tool_output") {
+    const part = row.pieces[0]?.part;
+    return (
+      <>
+        {content("markdown")}
+        {part && !part.content && <CopyButton text={part.text} />}
+      </>
+    );
+  }
   if (kind === "prompt" || kind === "instruction") return <PromptRow row={row} />;
 
   const { icon: Icon, look } = NOTES[kind];

@@ -1,13 +1,14 @@
-import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { useInfiniteQuery } from "@tanstack/react-query";
 import { t } from "i18next";
-import { type ReactNode, useEffect, useRef, useState } from "react";
-import { Button } from "../components/Button";
+import { type ReactNode, type RefObject, useEffect, useLayoutEffect, useRef } from "react";
 import { InlineError } from "../components/EmptyState";
 import { formatBytes } from "../i18n/format";
 import { Markdown } from "../text/Markdown";
 import { highlightMatches } from "../text/matches";
 import { Terminal } from "../text/Terminal";
 import { contentKey, readPiece } from "./content";
+import { More } from "./More";
+import { Picture } from "./Picture";
 import { isMatched, useReading } from "./reading";
 import type { Piece } from "./rows";
 
@@ -17,7 +18,6 @@ type Look = "markdown" | "plain" | "output";
 const STEP = 64 * 1024;
 /** What is loaded ahead of a match that lies past the first step. */
 const LEAD = 600;
-const EAGER_IMAGE_BYTES = 4e6;
 
 /** One part in full, however long. */
 export function PartContent({ piece, look }: { piece: Piece; look: Look }) {
@@ -34,7 +34,7 @@ export function PartContent({ piece, look }: { piece: Piece; look: Look }) {
   return (
     <div ref={element} className={`selectable ${look === "markdown" ? "" : look}`}>
       {content || bytes > STEP ? (
-        <LongText piece={piece} look={look} start={offset < STEP - LEAD ? 0 : offset - LEAD} />
+        <LongText box={element} piece={piece} look={look} start={offset < STEP - LEAD ? 0 : offset - LEAD} />
       ) : (
         show(text, look)
       )}
@@ -47,7 +47,14 @@ function show(text: string, look: Look, key?: number): ReactNode {
   return look === "markdown" ? <Markdown key={key} text={text} /> : <Terminal key={key} text={text} />;
 }
 
-function LongText({ piece, look, start }: { piece: Piece; look: Look; start: number }) {
+interface LongTextProps {
+  box: RefObject<HTMLElement | null>;
+  piece: Piece;
+  look: Look;
+  start: number;
+}
+
+function LongText({ box, piece, look, start }: LongTextProps) {
   const { session } = useReading();
   const read = useInfiniteQuery({
     queryKey: [...contentKey(session, piece), start],
@@ -64,60 +71,32 @@ function LongText({ piece, look, start }: { piece: Piece; look: Look; start: num
   const next = pages.at(-1)?.nextOffset;
   const error = read.error && <InlineError error={read.error} retry={read.refetch} />;
 
+  // Text put in front must not move what the user is reading.
+  const fromBottom = useRef<{ earlier: number; distance: number }>(null);
+  const showEarlier = () => {
+    fromBottom.current = box.current && { earlier, distance: box.current.scrollHeight - box.current.scrollTop };
+    void read.fetchPreviousPage({ cancelRefetch: false });
+  };
+  useLayoutEffect(() => {
+    if (!box.current || !fromBottom.current || fromBottom.current.earlier === earlier) return;
+    box.current.scrollTop = box.current.scrollHeight - fromBottom.current.distance;
+    fromBottom.current = null;
+  }, [box, earlier]);
+
   const shown = pages.length === 0 && start === 0 ? [{ offset: 0, text: piece.part.text.slice(0, 4096) }] : pages;
   // A piece can end inside a block of Markdown.
   const whole = look === "markdown" && <Markdown text={shown.map((page) => page.text).join("")} />;
   return (
     <>
-      {earlier > 0 && (
-        <More onClick={read.fetchPreviousPage} label={t("history.earlier", { size: formatBytes(earlier) })} />
-      )}
+      {earlier > 0 && <More onClick={showEarlier} label={t("history.earlier", { size: formatBytes(earlier) })} />}
       {whole || shown.map((page) => show(page.text, look, page.offset))}
       {next != null && (
-        <More onClick={read.fetchNextPage} label={t("history.later", { size: formatBytes(piece.part.bytes - next) })} />
+        <More
+          onClick={() => read.fetchNextPage({ cancelRefetch: false })}
+          label={t("history.later", { size: formatBytes(piece.part.bytes - next) })}
+        />
       )}
       {error}
     </>
-  );
-}
-
-function More({ label, onClick }: { label: string; onClick: (options: { cancelRefetch: false }) => unknown }) {
-  return (
-    <div className="more">
-      <Button tone="link" onClick={() => onClick({ cancelRefetch: false })}>
-        {label}
-      </Button>
-    </div>
-  );
-}
-
-function Picture({ piece }: { piece: Piece }) {
-  const { session } = useReading();
-  const { name, bytes, content } = piece.part;
-  const [isWanted, setWanted] = useState(bytes <= EAGER_IMAGE_BYTES);
-  const [isBroken, setBroken] = useState(!content || !/^image\/[\w.+-]+$/.test(name ?? ""));
-  const { data, error, refetch } = useQuery({
-    queryKey: contentKey(session, piece),
-    queryFn: async () => {
-      let url = `data:${name};base64,`;
-      for (let offset: number | null = 0; offset !== null; ) {
-        const read = await readPiece(session, piece, offset, 1024 * 1024);
-        url += read.text;
-        offset = read.nextOffset;
-      }
-      return url;
-    },
-    enabled: isWanted && !isBroken,
-    staleTime: "static",
-    gcTime: 10_000,
-  });
-  if (isBroken) return <p className="muted">{t("history.badImage")}</p>;
-  if (!isWanted)
-    return <More onClick={() => setWanted(true)} label={t("history.showImage", { size: formatBytes(bytes * 0.75) })} />;
-  if (error) return <InlineError error={error} retry={refetch} />;
-  return data ? (
-    <img className="picture" src={data} alt={t("part.image")} draggable={false} onError={() => setBroken(true)} />
-  ) : (
-    <div className="picture" />
   );
 }

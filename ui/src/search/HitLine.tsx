@@ -4,11 +4,11 @@ import type { ReactNode } from "react";
 import { queries } from "../api/queries";
 import type { SearchHit } from "../bindings";
 import { AgentLabel } from "../components/AgentLabel";
-import { formatWhen, sessionTitle, workspaceName } from "../i18n/format";
+import { formatWhen, workspaceName } from "../i18n/format";
 import { Line } from "../sidebar/Line";
 import type { Lines } from "../sidebar/lines";
 import type { Match } from "../state/navigation";
-import { EditableTitle } from "../title/EditableTitle";
+import { RowTitle } from "../title/RowTitle";
 
 export interface HitEntry {
   key: string;
@@ -50,13 +50,7 @@ export function HitLine({ lines, index, entry }: { lines: Lines; index: number; 
   ];
   return (
     <Line className="line hit" {...{ lines, index, entry }} aria-level={1}>
-      <div className="line-title">
-        <EditableTitle targetKey={hit.targetKey} place="list">
-          <span className="truncate name" title={hit.title}>
-            {isTitleMatch ? marked(hit) : sessionTitle(hit)}
-          </span>
-        </EditableTitle>
-      </div>
+      <RowTitle session={hit}>{isTitleMatch && marked(hit)}</RowTitle>
       {!isTitleMatch && <p className="snippet muted">{marked(hit)}</p>}
       <div className="facts muted">
         <AgentLabel agent={hit.agent} />

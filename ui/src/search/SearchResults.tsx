@@ -48,7 +48,7 @@ export function SearchResults({ view, query: typed, ref }: { view: Lifecycle; qu
   // Enter may be pressed before the results of the last key are in.
   const list = useRef<ListHandle>(null);
   const [isEntering, setEntering] = useState(false);
-  useImperativeHandle(ref, () => ({ enter: () => setEntering(true) }));
+  useImperativeHandle(ref, () => ({ enter: () => setEntering(true), reveal: (index) => list.current?.reveal(index) }));
   useEffect(() => {
     if (!isEntering || !isCurrent) return;
     setEntering(false);

@@ -8,6 +8,7 @@ import { handleListKey, moveCursor } from "./listKeys";
 export interface ListHandle {
   /** Takes the focus, on the first line. */
   enter: () => void;
+  reveal: (index: number) => void;
 }
 
 interface ListProps {
@@ -41,6 +42,7 @@ export function List({ ref, label, lines, lineHeight, inset = 0, resetKey, onScr
     else list.current.scrollToIndex(index, { align: "nearest" });
   };
   useImperativeHandle(ref, () => ({
+    reveal,
     enter() {
       focusOn("list");
       moveCursor(lines, Number.NEGATIVE_INFINITY, reveal);

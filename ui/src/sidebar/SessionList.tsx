@@ -1,21 +1,20 @@
 import { useQuery } from "@tanstack/react-query";
 import { t } from "i18next";
-import { Archive, ChevronRight, MessagesSquare, Pin, Trash2 } from "lucide-react";
-import { memo, type Ref, useMemo, useState } from "react";
+import { ChevronRight, Pin } from "lucide-react";
+import { memo, type RefObject, useMemo, useState } from "react";
 import { queries, queryClient, SESSIONS_PER_PAGE } from "../api/queries";
-import type { Lifecycle, SessionSummary, Workspace } from "../bindings";
+import type { Lifecycle, Parent, SessionSummary, Workspace } from "../bindings";
 import { AgentLabel } from "../components/AgentLabel";
 import { EmptyState, ErrorState, InlineError, LoadingState } from "../components/EmptyState";
+import { LIFECYCLE_ICONS, RELATION_ICONS } from "../components/icons";
 import { formatNumber, formatWhen, sessionTitle, workspaceName } from "../i18n/format";
-import { usePreferences } from "../state/preferences";
+import { setCollapsed, usePreferences } from "../state/preferences";
 import type { Entry } from "../state/selection";
-import { EditableTitle } from "../title/EditableTitle";
+import { RowTitle } from "../title/RowTitle";
 import { Line } from "./Line";
 import { List, type ListHandle } from "./List";
 import { layOut, type Section, sectionAt } from "./layout";
 import type { Lines } from "./lines";
-
-export const VIEW_ICONS = { active: MessagesSquare, archived: Archive, trashed: Trash2 };
 
 const headingEntry = (workspace: Workspace): Entry => ({ key: `workspace ${workspace.workspaceId}`, workspace });
 const sessionEntry = (session: SessionSummary, offset: number): Entry => ({ key: session.targetKey, session, offset });
@@ -40,7 +39,7 @@ async function loadLines(view: Lifecycle, sections: Section[], first: number, la
   return entries;
 }
 
-export function SessionList({ view, ref }: { view: Lifecycle; ref: Ref<ListHandle> }) {
+export function SessionList({ view, ref }: { view: Lifecycle; ref: RefObject<ListHandle | null> }) {
   const { data: workspaces, error, refetch } = useQuery(queries.workspaces(view));
   const collapsed = usePreferences((preferences) => preferences.collapsed);
   const { sections, length } = useMemo(() => layOut(workspaces ?? [], view, collapsed), [workspaces, view, collapsed]);
@@ -50,15 +49,25 @@ export function SessionList({ view, ref }: { view: Lifecycle; ref: Ref<ListHandl
   );
   const [top, setTop] = useState(0);
   const topSection = sectionAt(sections, top);
+  const collapse = ({ start, workspace }: Section) => {
+    ref.current?.reveal(start);
+    setCollapsed(workspace.workspaceId, true);
+  };
 
   if (!workspaces) return error ? <ErrorState error={error} retry={refetch} /> : <LoadingState />;
   if (length === 0) return <EmptyView view={view} />;
   return (
     <>
       {topSection && top > topSection.start && (
-        <div className="heading floating-heading" data-index={topSection.start} aria-hidden>
+        <button
+          type="button"
+          className="heading floating-heading"
+          data-index={topSection.start}
+          tabIndex={-1}
+          onClick={() => collapse(topSection)}
+        >
           <Heading {...topSection} />
-        </div>
+        </button>
       )}
       <List ref={ref} label={t(`view.${view}`)} lines={lines} lineHeight={46} inset={30} onScroll={setTop}>
         {(index) => {
@@ -74,7 +83,7 @@ export function SessionList({ view, ref }: { view: Lifecycle; ref: Ref<ListHandl
 function EmptyView({ view }: { view: Lifecycle }) {
   const { data: status } = useQuery(queries.syncStatus());
   if (view === "active" && (!status?.scanned || status.reading)) return <LoadingState label={t("sync.scanning")} />;
-  return <EmptyState icon={VIEW_ICONS[view]} title={t(`empty.${view}`)} hint={t(`empty.${view}Hint`)} />;
+  return <EmptyState icon={LIFECYCLE_ICONS[view]} title={t(`empty.${view}`)} hint={t(`empty.${view}Hint`)} />;
 }
 
 interface SectionLineProps {
@@ -124,21 +133,22 @@ const SessionLine = memo(function SessionLine({ view, lines, section, index }: S
       aria-posinset={offset + 1}
       aria-setsize={section.rows}
     >
-      <div className="line-title">
-        <EditableTitle targetKey={session.targetKey} place="list">
-          <span className="truncate name" title={session.title}>
-            {sessionTitle(session)}
-          </span>
-        </EditableTitle>
-      </div>
+      <RowTitle session={session} />
       <div className="facts muted">
         <AgentLabel agent={session.agent} />
         <time>{formatWhen(session.updatedAt)}</time>
         {session.pinned && <Pin role="img" aria-label={t("session.pinned")} />}
+        {session.parent && <ParentMark {...session.parent} />}
       </div>
     </Line>
   );
 });
+
+/** A fork or copy starts with its parent's title, so the row has to tell them apart. */
+function ParentMark(parent: Parent) {
+  const Icon = RELATION_ICONS[parent.relation];
+  return <Icon role="img" aria-label={`${t(`relation.${parent.relation}`)} ${sessionTitle(parent)}`} />;
+}
 
 function Placeholder({ error, retry }: { error: unknown; retry: () => void }) {
   return (
