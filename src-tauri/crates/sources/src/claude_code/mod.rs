@@ -1,13 +1,13 @@
 //! Claude Code: one file per session, whose records form a tree.
 
 mod blocks;
-mod discover;
+pub mod discover;
 mod pieces;
 mod read;
 mod record;
 mod spill;
 mod tree;
-mod user_text;
+pub mod user_text;
 
 use std::path::{Path, PathBuf};
 

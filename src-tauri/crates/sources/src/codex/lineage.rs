@@ -32,7 +32,7 @@ pub struct Header {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Base {
-    thread_id: String,
+    pub thread_id: String,
     end_ordinal_exclusive: u64,
     end_byte_offset: u64,
 }

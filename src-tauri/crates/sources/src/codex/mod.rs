@@ -2,13 +2,13 @@
 
 mod catalog;
 mod discover;
-mod lineage;
-mod output;
+pub mod lineage;
+pub mod output;
 mod read;
 mod record;
-mod rollout;
+pub mod rollout;
 mod script;
-mod speech;
+pub mod speech;
 mod thread;
 mod tools;
 mod usage;

@@ -200,12 +200,12 @@ pub fn part(piece: Piece) -> Option<Part> {
 }
 
 /// A prompt that a person wrapped in a tag is taken for context too, and then arrives through its event.
-fn is_injected(text: &str) -> bool {
+pub fn is_injected(text: &str) -> bool {
     let is_own_tag = |block: tags::Block| block.name.contains('_') && block.after.trim().is_empty();
     tags::starts_with_any(text, INJECTED) || tags::leading(text).is_some_and(is_own_tag)
 }
 
-fn is_image_wrapper(text: &str) -> bool {
+pub fn is_image_wrapper(text: &str) -> bool {
     let is_opening = text.starts_with("<image ") && text.find('>') == Some(text.len() - 1);
     is_opening || matches!(text, "<image>" | "</image>")
 }

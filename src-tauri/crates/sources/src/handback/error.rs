@@ -24,6 +24,9 @@ pub enum Error {
 impl Error {
     pub(super) const IN_USE: Self = Self::Busy("The agent has this conversation open. Close it there first.");
     pub(super) const FILE_GONE: Self = Self::Absent("The agent no longer has this conversation. Put it back first.");
+    pub(super) const NO_TITLE: Self = Self::Unsupported("This agent cannot be given a title for this conversation.");
+    pub(super) const SUBAGENT: Self = Self::Refused("This is a subagent. Use the conversation that started it.");
+    pub(super) const NAME_TAKEN: Self = Self::Refused("The agent already has a file of that name in the new place.");
     pub(super) const OUTSIDE: Self = Self::Refused("That path leads outside the agent's folder.");
 
     /// Whether the same call may succeed later with nothing changed on our side.

@@ -1,7 +1,7 @@
 //! The only code that changes files in an agent's folder. Each change is synced, and stays inside the scope.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Component, Path, PathBuf};
 
 use fail::fail_point;
@@ -47,7 +47,7 @@ pub fn rename(scope: &Scope, from: &Path, to: &Path) -> Result<()> {
     match (exists(&from), exists(&resolve(scope, to)?)) {
         (true, false) => {}
         (false, true) => return Ok(()),
-        (true, true) => return Err(Error::Refused("The agent already has a file of that name in the new place.")),
+        (true, true) => return Err(Error::NAME_TAKEN),
         (false, false) => return Err(Error::FILE_GONE),
     }
     let to = with_folders(scope, to)?;
@@ -75,6 +75,53 @@ pub fn remove(scope: &Scope, path: &Path) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Adds to an existing log in one write. The file keeps its date, by which agents sort and sweep.
+pub(super) fn append(scope: &Scope, path: &Path, bytes: &[u8]) -> Result<()> {
+    let before = scope.open(path)?.metadata()?;
+    let mut file = plain_file_options().append(true).open(resolve(scope, path)?)?;
+    fail_point!("handback.append.opened");
+    file.write_all(bytes)?;
+    fail_point!("handback.append.written");
+    // What the agent has added meanwhile does count as activity.
+    if file.metadata()?.len() == before.len() + bytes.len() as u64 {
+        drop(file.set_modified(before.modified()?));
+    }
+    Ok(file.sync_all()?)
+}
+
+/// Makes `record` the last line of a log, unless it is already.
+pub(super) fn append_line(scope: &Scope, path: &Path, record: &serde_json::Value) -> Result<()> {
+    let line = format!("\n{record}\n");
+    let end = tail(scope, path, line.len())?;
+    if end == line.as_bytes() {
+        return Ok(());
+    }
+    let is_at_line_start = end.last().is_none_or(|byte| *byte == b'\n');
+    append(scope, path, &line.as_bytes()[usize::from(is_at_line_start)..])
+}
+
+/// Swaps a small file for a new version. The caller holds the agent's own lock on it.
+pub(super) fn replace(scope: &Scope, path: &Path, bytes: &[u8]) -> Result<()> {
+    let path = resolve(scope, path)?;
+    let draft = Draft::beside(&path)?;
+    let mut file = draft.open()?;
+    file.write_all(bytes)?;
+    file.sync_all()?;
+    drop(file);
+    fail_point!("handback.replace.written");
+    fs::rename(&draft.path, &path)?;
+    fail_point!("handback.replace.published");
+    Ok(sync_folder(folder_of(&path))?)
+}
+
+/// The last `length` bytes of a file.
+pub(super) fn tail(scope: &Scope, path: &Path, length: usize) -> Result<Vec<u8>> {
+    let (mut file, mut bytes) = (scope.open(path)?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(length as u64)))?;
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// The temporary file from which `path` is made. Its name is fixed, so the next attempt removes what a crash left.

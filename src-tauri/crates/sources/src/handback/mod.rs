@@ -4,10 +4,16 @@
 //! With the `failpoints` feature, each of [`FAIL_POINTS`] can stop the process. Repeating the call then finishes the
 //! work, and leaves no temporary file.
 
+mod claude_code;
+mod codex;
 mod command;
 mod continuation;
 mod error;
 pub mod files;
+mod in_use;
+mod listing;
+mod program;
+mod reasonix;
 mod shell;
 mod terminal;
 
@@ -46,8 +52,13 @@ pub const FAIL_POINTS: &[&str] = &[
 ];
 
 /// `None` for sources that no agent takes back, such as exports.
-pub fn of(_agent: Agent) -> Option<&'static dyn Handback> {
-    None
+pub fn of(agent: Agent) -> Option<&'static dyn Handback> {
+    match agent {
+        Agent::ClaudeCode => Some(&crate::claude_code::ClaudeCode),
+        Agent::Codex => Some(&crate::codex::Codex),
+        Agent::Reasonix => Some(&crate::reasonix::Reasonix),
+        _ => None,
+    }
 }
 
 /// One agent's ways of taking things back. `scope` and `found` are those of [`crate::Source::discover`].
@@ -90,10 +101,10 @@ pub trait Handback: Sync {
         false
     }
 
-    /// Makes the agent's own list show `title`; an empty one clears it. The reader then reports exactly that text.
-    /// May run the agent's program for some seconds.
+    /// Makes the agent's own list show `title`; an empty one clears it, except in Codex, which
+    /// refuses. The reader then reports exactly that text. May run the agent's program for some seconds.
     fn deliver_title(&self, _scope: &Scope, _found: &Found, _title: &str, _environment: &Environment) -> Result<()> {
-        Err(Error::Unsupported("This agent cannot be given a title for this conversation."))
+        Err(Error::NO_TITLE)
     }
 
     /// The `(from, to)` pairs for [`files::rename`] that file the session under the project `folder`, the transcript

@@ -9,6 +9,7 @@ use std::time::Duration;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
+use super::program::{find, prepare};
 use super::{Error, Result, ResumeCommand, Shell};
 use crate::Environment;
 
@@ -109,15 +110,4 @@ fn windows(command: &ResumeCommand, environment: &Environment) -> Result<Command
         std::os::windows::process::CommandExt::creation_flags(&mut shell, CREATE_NEW_CONSOLE);
     }
     Ok(shell)
-}
-
-fn find(name: &str, environment: &Environment) -> Option<PathBuf> {
-    let path = environment.variables().iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH"));
-    which::which_in(name, path.map(|(_, folders)| folders), environment.home()).ok()
-}
-
-fn prepare(program: &Path, environment: &Environment) -> Command {
-    let mut command = Command::new(program);
-    command.env_clear().envs(environment.variables()).current_dir(environment.home());
-    command
 }

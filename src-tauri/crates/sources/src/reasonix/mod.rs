@@ -1,16 +1,16 @@
 //! Reasonix: legacy sessions (a transcript with sidecars) and canonical ones (a folder with a log of commits).
 
 mod branch_meta;
-mod canonical;
+pub mod canonical;
 mod desktop;
 mod discover;
 mod history;
 mod legacy;
 mod message;
 mod meta_lock;
-mod places;
+pub mod places;
 mod project;
-mod user_text;
+pub mod user_text;
 
 use std::path::{Path, PathBuf};
 

@@ -49,12 +49,12 @@ pub struct Event {
     optional: bool,
     /// JSON, which a frame holds as a base64 string.
     payload: Option<Box<RawValue>>,
-    payload_ref: Option<Blob>,
+    pub payload_ref: Option<Blob>,
 }
 
 #[derive(Deserialize)]
-struct Blob {
-    digest: String,
+pub struct Blob {
+    pub digest: String,
 }
 
 #[derive(Default, Deserialize)]

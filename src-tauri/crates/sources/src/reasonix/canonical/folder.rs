@@ -15,8 +15,8 @@ use crate::{Facts, Found, Scope};
 pub const FRAMES: &str = "events.frames";
 /// The log of the store before, with a commit on each line.
 const LINES: &str = "events.jsonl";
-const MANIFEST: &str = "manifest.json";
-const HEADER: &str = "header.json";
+pub const MANIFEST: &str = "manifest.json";
+pub const HEADER: &str = "header.json";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

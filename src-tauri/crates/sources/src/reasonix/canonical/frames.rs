@@ -11,7 +11,7 @@ use crate::reading::files::MAX_RECORD_BYTES;
 use crate::reading::json;
 use crate::reading::time::Time;
 
-const MAGIC: &[u8; 4] = b"RX4F";
+pub const MAGIC: &[u8; 4] = b"RX4F";
 const HEADER_BYTES: u64 = 12;
 const MAX_FRAME_BYTES: usize = 8 << 20;
 /// A search for the next commit gives up after this many damaged ones.

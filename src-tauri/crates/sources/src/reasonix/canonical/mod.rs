@@ -1,8 +1,8 @@
 //! Canonical sessions: a folder with a manifest and a log of commits.
 
 mod events;
-mod folder;
-mod frames;
+pub mod folder;
+pub mod frames;
 mod read;
 
 pub use folder::{discover, header};
