@@ -3,18 +3,21 @@
 mod claude_code;
 mod codex;
 mod environment;
+mod gemini_cli;
 pub mod handback;
 pub mod imports;
+mod opencode;
 mod reading;
 mod reasonix;
 mod scope;
 mod source;
 
 pub use environment::Environment;
-pub use reasonix::{BranchMeta, BranchMetaLock};
 pub use reasonix::reasonix_home;
+pub use reasonix::{BranchMeta, BranchMetaLock};
 pub use scope::Scope;
 pub use source::*;
 
 /// Every supported agent. A new one needs its module and a line here.
-pub static SOURCES: &[&dyn Source] = &[&claude_code::ClaudeCode, &codex::Codex, &reasonix::Reasonix];
+pub static SOURCES: &[&dyn Source] =
+    &[&claude_code::ClaudeCode, &codex::Codex, &reasonix::Reasonix, &gemini_cli::GeminiCli, &opencode::OpenCode];

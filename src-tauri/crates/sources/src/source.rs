@@ -56,6 +56,8 @@ pub struct Found {
     pub aliases: Vec<String>,
     /// The session's own files, which need not all exist. The first is the transcript; it exists.
     pub files: Vec<PathBuf>,
+    /// Changes with the session where `files` do not show it, as when they hold other sessions too.
+    pub revision: u64,
     /// The agent's file, not the library, decides this session's title until it is adopted.
     pub owns_title: bool,
     /// What shared files say. `read` starts from these and returns the final facts.

@@ -5,6 +5,7 @@ use std::io::{Read, Seek, SeekFrom};
 use zip::{CompressionMethod, ZipArchive};
 
 use super::ImportError;
+use super::view::View;
 
 pub const MAX_ENTRIES: usize = 1_000_000;
 /// An archive may expand to this many times its size, or to the allowance if that is more. Exports reach about 20.
@@ -64,6 +65,19 @@ impl<R: Read + Seek> Archive<R> {
     /// An entry's bytes. Reading fails past the declared size or on a wrong checksum.
     pub fn read(&mut self, entry: &ArchiveEntry) -> Result<impl Read + use<'_, R>, ImportError> {
         Ok(self.zip.by_index(entry.index)?)
+    }
+}
+
+impl Archive<View> {
+    /// An entry that is itself an archive, whose own checksums cover it.
+    pub(super) fn view(&self, entry: &ArchiveEntry) -> Result<View, ImportError> {
+        let mut zip = self.zip.clone();
+        let raw = zip.by_index_raw(entry.index)?;
+        let (start, length) = (raw.data_start().ok_or(ImportError::DamagedArchive)?, raw.compressed_size());
+        let is_stored = raw.compression() == CompressionMethod::Stored;
+        drop(raw);
+        let packed = zip.into_inner().slice(start, length);
+        Ok(if is_stored { packed } else { packed.inflated(entry.size) })
     }
 }
 

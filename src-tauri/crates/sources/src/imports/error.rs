@@ -18,6 +18,7 @@ pub enum ImportError {
     EscapesFolder,
     ExpandsTooFar,
     TooManyEntries,
+    TooManyArchives,
     TooLarge,
     /// The sink asked to stop.
     Stopped,
@@ -44,6 +45,9 @@ impl ImportError {
             Self::EscapesFolder => "The archive was refused: an entry points outside its folder.",
             Self::ExpandsTooFar => "The archive was refused: it expands to far more than its size.",
             Self::TooManyEntries => "This holds more than a million files, and was refused.",
+            Self::TooManyArchives => {
+                "This holds more than 200 ZIP archives, or archives more than three deep, and was refused."
+            }
             Self::TooLarge => "The conversation is larger than 256 MiB, and was refused.",
             Self::Stopped => "The import was stopped.",
         }

@@ -1,20 +1,52 @@
 //! Conversations from a file that the user picks: a ChatGPT or Claude.ai export, or a plain list of messages.
 
 mod archive;
+mod artifacts;
+mod assets;
+mod blocks;
+mod chatgpt;
+mod citations;
+mod claude_ai;
+mod draft;
 mod error;
+mod package;
+mod plain;
+mod record;
+mod stream;
+mod tree;
+mod view;
 
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::mpsc;
 
 use threadkeep_model::{Agent, Message, Problem, TurnEnd};
 
 pub use self::archive::{Archive, ArchiveEntry};
 pub use self::error::ImportError;
+use self::package::Package;
+use self::stream::Event;
 use crate::Facts;
 
+/// How far the reading thread runs ahead of the sink.
+const QUEUE_LENGTH: usize = 4;
+
 /// Streams the conversations of a ZIP, a folder or a JSON file into `sink`, one at a time.
-pub fn read(_path: &Path, _sink: &mut dyn ImportSink) -> Result<(), ImportError> {
-    Err(ImportError::Unrecognised)
+pub fn read(path: &Path, sink: &mut dyn ImportSink) -> Result<(), ImportError> {
+    std::thread::scope(|scope| {
+        let (sender, events) = mpsc::sync_channel(QUEUE_LENGTH);
+        let reader = scope.spawn(move || stream::run(&Package::open(path)?, &sender));
+        let flow = events.into_iter().try_for_each(|event| {
+            match event {
+                Event::Conversation(conversation) => sink.conversation(*conversation)?,
+                Event::Problem(problem) => sink.problem(problem),
+                Event::Progress { done_bytes, total_bytes } => sink.progress(done_bytes, total_bytes),
+            }
+            ControlFlow::Continue(())
+        });
+        let outcome = reader.join().unwrap_or(Err(ImportError::ReadFailed));
+        if flow.is_break() { Err(ImportError::Stopped) } else { outcome }
+    })
 }
 
 pub trait ImportSink {

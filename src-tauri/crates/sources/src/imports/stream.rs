@@ -1,0 +1,166 @@
+//! Reads an export's lists object by object.
+
+use std::io::Read;
+use std::sync::mpsc::SyncSender;
+
+use threadkeep_model::{Cause, Problem};
+
+use super::assets::Assets;
+use super::package::{Item, Package};
+use super::plain::{Keys, List};
+use super::record::Record;
+use super::{ImportError, Imported, chatgpt, claude_ai};
+use crate::reading::files::MAX_RECORD_BYTES;
+use crate::reading::json::{self, Content};
+use crate::reading::lines::MAX_PROBLEMS;
+use crate::reading::objects::Objects;
+
+const PROGRESS_STEP: u64 = 256 << 10;
+
+pub enum Event {
+    Conversation(Box<Imported>),
+    Problem(Problem),
+    Progress { done_bytes: u64, total_bytes: u64 },
+}
+
+pub fn run(package: &Package, events: &SyncSender<Event>) -> Result<(), ImportError> {
+    let total_bytes = package.lists.iter().map(|item| item.size).sum();
+    let (mut done_bytes, mut is_recognised) = (0, false);
+    let send = |event| events.send(event).map_err(|_| ImportError::Stopped);
+    send(Event::Progress { done_bytes, total_bytes })?;
+    package.problems.iter().take(MAX_PROBLEMS).try_for_each(|problem| send(Event::Problem(problem.clone())))?;
+    for item in &package.lists {
+        let (keys, list) = (Keys::new(&item.path), List::default());
+        let mut stream = Stream { package, item, send: &send, keys, list, list_bytes: 0, line: 1, problems: 0 };
+        let progress =
+            |offset: u64| send(Event::Progress { done_bytes: done_bytes + offset.min(item.size), total_bytes });
+        is_recognised |= package.with(item, |input| stream.read(input, progress))?;
+        done_bytes += item.size;
+        send(Event::Progress { done_bytes, total_bytes })?;
+    }
+    match (is_recognised, package.has_manifest) {
+        (true, _) => Ok(()),
+        (false, true) => Err(ImportError::DownloadManifest),
+        (false, false) => Err(ImportError::Unrecognised),
+    }
+}
+
+struct Stream<'a> {
+    package: &'a Package,
+    item: &'a Item,
+    send: &'a dyn Fn(Event) -> Result<(), ImportError>,
+    keys: Keys,
+    /// The messages that stand in the file by themselves, which make one conversation.
+    list: List,
+    list_bytes: usize,
+    line: u64,
+    problems: usize,
+}
+
+enum Verdict {
+    Taken,
+    /// Not meant as a conversation or a message, such as `{}`.
+    Junk,
+    Broken,
+}
+
+impl Stream<'_> {
+    /// False if nothing in the file is of a known shape.
+    fn read(
+        &mut self,
+        input: &mut dyn Read,
+        progress: impl Fn(u64) -> Result<(), ImportError>,
+    ) -> Result<bool, ImportError> {
+        let (mut objects, mut is_recognised, mut reported) = (Objects::new(input), false, 0);
+        while let Some(outcome) = objects.next()? {
+            self.line = objects.line;
+            let verdict = match outcome {
+                Ok(()) => Ok(self.take(&json::decode(objects.latest()), true)?),
+                Err(cause) => Err(cause),
+            };
+            match verdict {
+                Ok(Verdict::Taken) => {
+                    objects.accept();
+                    is_recognised = true;
+                }
+                Ok(Verdict::Broken) if !objects.is_lost() => self.report(Cause::BrokenRecord)?,
+                Ok(_) => {}
+                Err(cause) => self.report(cause)?,
+            }
+            if objects.offset >= reported + PROGRESS_STEP {
+                reported = objects.offset;
+                progress(reported)?;
+            }
+        }
+        let list = std::mem::take(&mut self.list).finish(Record::default(), &mut self.keys);
+        self.deliver(list)?;
+        Ok(is_recognised)
+    }
+
+    fn take(&mut self, json: &str, is_outermost: bool) -> Result<Verdict, ImportError> {
+        let Ok(mut record) = serde_json::from_str::<Record>(json) else { return Ok(Verdict::Broken) };
+        let mut is_damaged = false;
+        let conversation = if record.mapping.is_some() {
+            let mut assets = Assets::new(self.package);
+            let conversation = chatgpt::conversation(record, &mut assets);
+            assets
+                .problems
+                .into_iter()
+                .take(MAX_PROBLEMS)
+                .try_for_each(|problem| (self.send)(Event::Problem(problem)))?;
+            conversation
+        } else if record.chat_messages.is_some() {
+            claude_ai::conversation(record)
+        } else if let Content::List(messages) = std::mem::take(&mut record.messages) {
+            let mut list = List::default();
+            let taken = messages
+                .iter()
+                .filter(|json| serde_json::from_str(json.get()).is_ok_and(|said| list.push(said)))
+                .count();
+            if taken == 0 {
+                return Ok(if messages.is_empty() { Verdict::Junk } else { Verdict::Broken });
+            }
+            is_damaged = taken < messages.len();
+            list.finish(record, &mut self.keys)
+        } else if let (Content::List(all), true) = (std::mem::take(&mut record.conversations), is_outermost) {
+            let mut verdict = Verdict::Junk;
+            for json in all {
+                match self.take(json.get(), false)? {
+                    Verdict::Taken => verdict = Verdict::Taken,
+                    Verdict::Broken => self.report(Cause::BrokenRecord)?,
+                    Verdict::Junk => {}
+                }
+            }
+            return Ok(verdict);
+        } else {
+            return self.take_message(record, json.len());
+        };
+        if is_damaged {
+            self.report(Cause::BrokenRecord)?;
+        }
+        self.deliver(conversation).map(|()| Verdict::Taken)
+    }
+
+    fn take_message(&mut self, record: Record, length: usize) -> Result<Verdict, ImportError> {
+        let is_junk = [&record.role, &record.title, &record.uuid].iter().all(|text| text.is_empty())
+            && matches!(record.content, Content::Absent);
+        if !self.list.push(record) {
+            return Ok(if is_junk { Verdict::Junk } else { Verdict::Broken });
+        }
+        self.list_bytes += length;
+        if self.list_bytes > MAX_RECORD_BYTES { Err(ImportError::TooLarge) } else { Ok(Verdict::Taken) }
+    }
+
+    fn deliver(&self, conversation: Option<Imported>) -> Result<(), ImportError> {
+        conversation.map_or(Ok(()), |conversation| (self.send)(Event::Conversation(Box::new(conversation))))
+    }
+
+    fn report(&mut self, cause: Cause) -> Result<(), ImportError> {
+        self.problems += 1;
+        if self.problems > MAX_PROBLEMS {
+            Ok(())
+        } else {
+            (self.send)(Event::Problem(Problem::at_line(&self.item.path, self.line, cause)))
+        }
+    }
+}
