@@ -1,5 +1,7 @@
 //! Turns a thread's records into messages, turns and facts.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use threadkeep_model::{Cause, Message, MessageKind, Part, TurnStatus};
 
@@ -9,7 +11,7 @@ use super::speech::Speech;
 use super::tools::Tools;
 use super::usage::Meter;
 use crate::ReadError;
-use crate::reading::ids::{ContentIds, derived};
+use crate::reading::ids::{ContentIds, derived, hash};
 use crate::reading::lines::Fault;
 use crate::reading::parts;
 use crate::reading::time::Span;
@@ -29,6 +31,19 @@ pub struct ThreadState {
     has_turn_context: bool,
     ids: ContentIds,
     meter: Meter,
+    last_line: u64,
+    /// Hashes of this read's numbered lines.
+    #[serde(skip)]
+    numbered_lines: HashSet<u64>,
+}
+
+impl ThreadState {
+    /// Equal lines are a repeat if they have a number, or a time and nothing between them.
+    fn is_repeat(&mut self, record: &Record, line: &str) -> bool {
+        let line = hash(line);
+        let follows_itself = std::mem::replace(&mut self.last_line, line) == line && record.timestamp.0.is_some();
+        follows_itself || record.ordinal.0.is_some() && !self.numbered_lines.insert(line)
+    }
 }
 
 pub struct Thread<'a> {
@@ -51,7 +66,7 @@ impl<'a> Thread<'a> {
             state.span.include(header.created_at);
         }
         let is_inherited = |ordinal| ordinal > header.first_ordinal && ordinal < header.own_from_ordinal;
-        if record.ordinal.0.is_some_and(is_inherited) {
+        if record.ordinal.0.is_some_and(is_inherited) || self.state.is_repeat(&record, line) {
             return Ok(());
         }
         self.state.span.include(at);

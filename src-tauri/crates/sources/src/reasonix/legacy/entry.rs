@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use threadkeep_model::{Cause, Problem};
 
 use crate::ReadError;
-use crate::reading::json::{Fields, Maybe, Text};
+use crate::reading::json::{Fields, Text};
 use crate::reading::lines::Fault;
 use crate::reading::log::Log;
 use crate::reading::time::Time;
@@ -43,7 +43,7 @@ pub enum Schema {
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Entry<'a> {
-    schema_version: Maybe<u64>,
+    schema_version: Option<u64>,
     pub r#type: Text<'a>,
     #[serde(alias = "created_at")]
     pub at: Time,
@@ -81,7 +81,7 @@ impl<'a> Entry<'a> {
     }
 
     fn schema(&self) -> Result<Option<Schema>, Cause> {
-        match self.schema_version.0 {
+        match self.schema_version {
             None | Some(0) => Ok(None),
             Some(1) if LIST_TYPES.contains(&&*self.r#type) => Ok(Some(Schema::List)),
             Some(2) if GRAPH_TYPES.contains(&&*self.r#type) => Ok(Some(Schema::Graph)),
@@ -95,11 +95,16 @@ pub fn log_path(transcript: &Path) -> PathBuf {
 }
 
 /// What the log's first record says. `None` for an empty log and for a 0.x one, which holds no transcript.
+/// The log's problems are left in it when no record could be read.
 pub fn schema_of(log: &mut Log) -> Result<Option<Schema>, ReadError> {
-    let first = log.find(|line| {
+    let mut first = None;
+    log.records(|line, _| {
         let entry: Entry = serde_json::from_str(line)?;
         // What is salvaged from a torn first line has neither.
-        Ok((entry.schema_version.0.is_some() || !entry.r#type.is_empty()).then(|| entry.schema()))
+        first = (entry.schema_version.is_some() || !entry.r#type.is_empty()).then(|| entry.schema());
+        if first.is_some() { Err(Fault::Enough) } else { Ok(()) }
     })?;
-    Ok(first.unwrap_or(Ok(None)).map_err(|cause| Problem::new(log.path, cause))?)
+    let Some(schema) = first else { return Ok(None) };
+    log.rewind();
+    Ok(schema.map_err(|cause| Problem::new(log.path, cause))?)
 }

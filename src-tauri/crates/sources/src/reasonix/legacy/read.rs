@@ -33,7 +33,12 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
     let log_path = entry::log_path(&found.path);
     let schema = match optional(Log::open(scope, &log_path))? {
         Some(log) if state.schema.is_some() && log.stamp.size > 0 => state.schema,
-        Some(mut log) => entry::schema_of(&mut log)?,
+        Some(mut log) => {
+            let schema = entry::schema_of(&mut log)?;
+            // The cache that stands in for a broken log may be stale.
+            log.problems.into_iter().take(usize::from(position.is_none())).for_each(|problem| sink.problem(problem));
+            schema
+        }
         None => None,
     };
     if position.is_some() && (schema != state.schema || found.owns_title != state.owned_title) {
