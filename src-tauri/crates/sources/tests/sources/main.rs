@@ -1,0 +1,11 @@
+mod branch_meta;
+mod claude_code;
+mod codex;
+mod damage;
+mod folders;
+mod formats;
+mod increments;
+mod reasonix_canonical;
+mod reasonix_legacy;
+mod samples;
+mod support;
