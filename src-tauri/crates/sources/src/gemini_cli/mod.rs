@@ -1,12 +1,12 @@
 //! Gemini CLI: one file per session, a log of changes to replay or, in older versions, one JSON document.
 
-mod discover;
+pub mod discover;
 mod origin;
-mod pieces;
+pub mod pieces;
 mod read;
 mod record;
 mod replay;
-mod results;
+pub mod results;
 
 use std::path::{Path, PathBuf};
 

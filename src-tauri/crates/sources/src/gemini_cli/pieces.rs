@@ -7,7 +7,7 @@ use super::results;
 use crate::reading::ids::derived;
 use crate::reading::{parts, tags};
 
-const INJECTED: &[&str] = &["<session_context>", "<hook_context>", "<loaded_context>"];
+pub const INJECTED: &[&str] = &["<session_context>", "<hook_context>", "<loaded_context>"];
 
 pub struct Pieces {
     pub kind: MessageKind,

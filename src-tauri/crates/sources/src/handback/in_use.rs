@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
-use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
 use super::files::private_file_options;
 use super::{Error, Result};
@@ -43,4 +43,14 @@ pub fn is_running(pid: u32) -> bool {
     let (mut system, pid) = (System::new(), Pid::from_u32(pid));
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, ProcessRefreshKind::nothing());
     system.process(pid).is_some_and(|process| process.status() != ProcessStatus::Zombie)
+}
+
+/// Whether a program, or a script of that name, runs with `folder` as its working folder.
+pub fn runs_in(name: &str, folder: &Path) -> bool {
+    let mut system = System::new();
+    let details =
+        ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always).with_cwd(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, details);
+    let is_named = |word| Path::new(word).file_stem().is_some_and(|stem| stem == name);
+    system.processes().values().any(|process| process.cwd() == Some(folder) && process.cmd().iter().any(is_named))
 }

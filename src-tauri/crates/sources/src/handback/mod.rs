@@ -10,8 +10,10 @@ mod command;
 mod continuation;
 mod error;
 pub mod files;
+mod gemini_cli;
 mod in_use;
 mod listing;
+mod opencode;
 mod program;
 mod reasonix;
 mod shell;
@@ -57,7 +59,9 @@ pub fn of(agent: Agent) -> Option<&'static dyn Handback> {
         Agent::ClaudeCode => Some(&crate::claude_code::ClaudeCode),
         Agent::Codex => Some(&crate::codex::Codex),
         Agent::Reasonix => Some(&crate::reasonix::Reasonix),
-        _ => None,
+        Agent::GeminiCli => Some(&crate::gemini_cli::GeminiCli),
+        Agent::OpenCode => Some(&crate::opencode::OpenCode),
+        Agent::ChatGpt | Agent::ClaudeAi | Agent::Threadkeep => None,
     }
 }
 

@@ -12,7 +12,7 @@ use crate::reading::twins;
 use crate::reading::walk::Walk;
 use crate::{Discovery, Environment, Found, Scope};
 
-const DATABASE: &str = "opencode.db";
+pub const DATABASE: &str = "opencode.db";
 /// A read can fail while OpenCode starts or stops.
 const ATTEMPTS: usize = 4;
 

@@ -2,11 +2,11 @@
 
 mod connect;
 mod database;
-mod discover;
+pub mod discover;
 mod message;
 mod read;
 mod record;
-mod storage;
+pub mod storage;
 mod store;
 
 use std::path::{Path, PathBuf};
