@@ -87,7 +87,7 @@ pub fn conversation(record: Record, assets: &mut Assets) -> Option<Imported> {
         let mut step = Step::new(&links[visit.node].0, said.create_time.0, visit.is_live);
         // Calls have no ids; a result is the message under its call.
         let call = visit.parent.filter(|&parent| is_call[parent]).map(|parent| &*links[parent].0);
-        let role = said.author.0.as_ref().map_or("", |author| &author.role).to_ascii_lowercase();
+        let role = said.author.0.as_ref().map_or("", |author| &author.role).trim().to_ascii_lowercase();
         if let Some(call) = call.filter(|_| role != "tool" && role != "user") {
             // Newer exports leave results out, though the model went on.
             let mut answer = Step::new(&format!("{}:result", step.id), step.at, visit.is_live);
@@ -155,7 +155,8 @@ fn fill(step: &mut Step, said: Said, role: &str, call: Option<&str>, assets: &mu
         ("assistant", "system_error", _) => MessageKind::Failure,
         ("assistant", ..) if !is_hidden => MessageKind::Reply,
         _ if is_prompt => MessageKind::Prompt,
-        _ => MessageKind::Context,
+        _ if is_hidden || role == "system" => MessageKind::Context,
+        _ => MessageKind::Instruction,
     };
     let references = metadata.content_references.0.unwrap_or_default();
     for mut part in all {

@@ -33,7 +33,7 @@ impl<'a> Draft<'a> {
             "user" => MessageKind::Prompt,
             "assistant" if info.summary.is_true() => MessageKind::Compaction,
             "assistant" => MessageKind::Reply,
-            _ => MessageKind::Context,
+            _ => MessageKind::Instruction,
         };
         let (speech, context, results, messages, problems) = Default::default();
         Self { scope, id, info, kind, speech, context, results, is_whole: true, messages, problems }
