@@ -42,6 +42,17 @@ pub enum Command {
         #[arg(long, value_name = "VERSION")]
         expect: Option<String>,
     },
+    /// Have a model title conversations, from their first three prompts
+    Title {
+        #[command(flatten)]
+        chosen: Chosen,
+        /// Leave out those that have any title
+        #[arg(long)]
+        untitled: bool,
+    },
+    /// List models and plugins, choose a model, or approve a plugin
+    #[command(subcommand)]
+    Model(ModelCommand),
     /// Archive conversations
     Archive(Chosen),
     /// Make archived or trashed conversations active
@@ -195,4 +206,24 @@ pub enum WorkspaceCommand {
     Merge { workspace: String, into: String },
     /// Remove a workspace; its conversations go to "No project"
     Remove { workspace: String },
+}
+
+#[derive(Subcommand)]
+pub enum ModelCommand {
+    /// List the models that can be chosen, and the installed plugins
+    List,
+    /// Set the default model, or a workspace's; with no model, remove the choice
+    Use {
+        #[arg(value_name = "PROVIDER/MODEL")]
+        model: Option<String>,
+        #[arg(long, short)]
+        workspace: Option<String>,
+    },
+    /// Let a plugin run, as `model list` shows it now
+    Approve {
+        plugin: String,
+        /// Take the approval back
+        #[arg(long)]
+        revoke: bool,
+    },
 }

@@ -1,4 +1,6 @@
-//! JSON-RPC 2.0, one object per line. Requests are answered in order; hints arrive as notifications.
+//! JSON-RPC 2.0, one object per line. Hints arrive as notifications.
+//!
+//! Requests are answered in order, except that those which wait for a model run beside the others.
 
 use std::io::{self, BufRead, Read, Write};
 
@@ -15,35 +17,59 @@ const METHOD_NOT_FOUND: i32 = -32601;
 const INVALID_PARAMS: i32 = -32602;
 const BUSINESS_ERROR: i32 = -32000;
 
-/// Ends when standard input closes.
+/// Ends when standard input closes and every request has been answered.
 pub fn serve(library: &Library) -> io::Result<()> {
     let client = library.client(Interface::Rpc);
     let _follower = library.follow(|hints| drop(notify(&hints)));
-    let (mut input, mut line) = (io::stdin().lock(), Vec::new());
-    while input.by_ref().take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut line)? > 0 {
-        let reply = if line.len() as u64 > MAX_LINE_BYTES && !line.ends_with(b"\n") {
-            input.skip_until(b'\n')?;
-            Some(refusal(&Value::Null, INVALID_REQUEST, "A request is at most 16 MiB."))
-        } else {
-            // Windows PowerShell starts what it pipes with a byte-order mark.
-            answer_line(&client, line.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&line).trim_ascii())
-        };
-        reply.map(|reply| send(reply + "\n")).transpose()?;
-        line.clear();
-    }
-    Ok(())
+    std::thread::scope(|scope| {
+        let mut input = io::stdin().lock();
+        while let Some(request) = next_request(&mut input)? {
+            let client = &client;
+            match request {
+                Err(refusal) => send(refusal + "\n")?,
+                Ok(request) if waits_for_a_model(&request) => drop(scope.spawn(move || respond(client, request))),
+                Ok(request) => respond(client, request)?,
+            }
+        }
+        Ok(())
+    })
 }
 
-fn answer_line(client: &Client, line: &[u8]) -> Option<String> {
-    match serde_json::from_slice(line) {
-        _ if line.is_empty() => None,
-        Err(_) => Some(refusal(&Value::Null, PARSE_ERROR, "That line is not valid JSON.")),
-        Ok(Value::Array(batch)) if !batch.is_empty() => {
+/// `None` at the end of the input; a ready-made reply for a line that is no JSON.
+fn next_request(input: &mut impl BufRead) -> io::Result<Option<Result<Value, String>>> {
+    let mut line = Vec::new();
+    while input.take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut line)? > 0 {
+        if line.len() as u64 > MAX_LINE_BYTES && !line.ends_with(b"\n") {
+            input.skip_until(b'\n')?;
+            return Ok(Some(Err(refusal(&Value::Null, INVALID_REQUEST, "A request is at most 16 MiB."))));
+        }
+        // Windows PowerShell starts what it pipes with a byte-order mark.
+        let text = line.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&line).trim_ascii();
+        if !text.is_empty() {
+            let broken = |_| refusal(&Value::Null, PARSE_ERROR, "That line is not valid JSON.");
+            return Ok(Some(serde_json::from_slice(text).map_err(broken)));
+        }
+        line.clear();
+    }
+    Ok(None)
+}
+
+fn waits_for_a_model(request: &Value) -> bool {
+    matches!(
+        request["method"].as_str(),
+        Some("generate_title" | "generate_titles" | "fetch_models" | "test_connection")
+    )
+}
+
+fn respond(client: &Client, request: Value) -> io::Result<()> {
+    let reply = match request {
+        Value::Array(batch) if !batch.is_empty() => {
             let replies: Vec<_> = batch.into_iter().filter_map(|request| answer(client, request)).collect();
             (!replies.is_empty()).then(|| format!("[{}]", replies.join(",")))
         }
-        Ok(request) => answer(client, request),
-    }
+        request => answer(client, request),
+    };
+    reply.map_or(Ok(()), |reply| send(reply + "\n"))
 }
 
 /// `None` for a notification.

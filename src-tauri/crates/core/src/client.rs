@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use threadkeep_model::api::*;
 use threadkeep_model::{Error, ErrorCode};
 
+use crate::api::*;
 use crate::failure::classify;
 use crate::library::Core;
 use crate::ops;

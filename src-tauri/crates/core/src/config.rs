@@ -1,27 +1,34 @@
 //! `config.toml` in the library folder.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use threadkeep_model::Agent;
+use threadkeep_providers::{ModelRef, ModelSettings};
 use toml_edit::DocumentMut;
 
 use crate::failure::invalid;
 use crate::folder::Folder;
+use crate::library::Core;
 use crate::locks::Lease;
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Config {
     /// Roots besides each agent's usual one.
     pub sources: Vec<SourceFolder>,
     /// Folders that links inside a source folder may lead to.
     pub linked_folders: Vec<PathBuf>,
+    #[serde(flatten)]
+    pub models: ModelSettings,
+    /// By workspace id.
+    pub workspace_models: BTreeMap<String, ModelRef>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct SourceFolder {
     pub agent: Agent,
     pub path: PathBuf,
@@ -32,17 +39,28 @@ impl Config {
         Self::parse(&read(folder)?)
     }
 
-    /// Changes the file in place, keeping the user's comments and anything that we do not know.
-    pub fn edit(folder: &Folder, change: impl FnOnce(&mut DocumentMut, Self) -> Result<()>) -> Result<()> {
-        let _lease = Lease::wait(&folder.lock("config"))?;
-        let text = read(folder)?;
-        let current = Self::parse(&text)?;
-        let mut document: DocumentMut = text.parse()?;
-        change(&mut document, current)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder.path())?;
+    /// Rewrites only the settings that changed, keeping the user's comments and anything that we do not know.
+    pub fn edit(core: &Core, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let _lease = Lease::wait(&core.folder.lock("config"))?;
+        let text = read(&core.folder)?;
+        let mut config = Self::parse(&text)?;
+        let before = toml::Table::try_from(&config)?;
+        change(&mut config)?;
+        let after = toml::Table::try_from(&config)?;
+        let (mut document, fresh): (DocumentMut, DocumentMut) = (text.parse()?, after.to_string().parse()?);
+        for key in before.keys().chain(after.keys()).filter(|&key| before.get(key) != after.get(key)) {
+            match fresh.get(key) {
+                Some(item) => document[key] = item.clone(),
+                None => drop(document.remove(key)),
+            }
+        }
+        // Settings kept elsewhere behind a link stay there.
+        let path = dunce::canonicalize(core.folder.config()).unwrap_or_else(|_| core.folder.config());
+        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(core.folder.path()))?;
         file.write_all(document.to_string().as_bytes())?;
         file.as_file().sync_all()?;
-        file.persist(folder.config())?;
+        file.persist(path)?;
+        core.catalog.reconfigure(&core.environment, &config);
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use rusqlite::ErrorCode as Sqlite;
 use threadkeep_model::{Error, ErrorCode};
+use threadkeep_providers::ProviderError;
 
 const DISK_FULL: &str = "The disk is full. Free some space and try again.";
 const READ_ONLY: &str = "A file could not be written: it is read-only, or you lack permission.";
@@ -14,7 +15,11 @@ pub fn classify(failure: anyhow::Error) -> Error {
     if let Some(&code) = failure.downcast_ref::<ErrorCode>() {
         return code.into();
     }
-    tracing::error!("{failure:#}");
+    match failure.downcast_ref() {
+        Some(ProviderError::Cancelled) => return ErrorCode::Cancelled.into(),
+        Some(&error) => return error.into(),
+        None => tracing::error!("{failure:#}"),
+    }
     failure.chain().find_map(recognise).unwrap_or_else(|| ErrorCode::OperationFailed.into())
 }
 

@@ -11,7 +11,7 @@ impl Folder {
     /// Creates the folder if need be, for the user's eyes only.
     pub fn prepare(environment: &Environment) -> std::io::Result<Self> {
         let path = environment.folder("THREADKEEP_HOME").unwrap_or_else(|| data_folder(environment).join("threadkeep"));
-        std::fs::create_dir_all(&path)?;
+        std::fs::create_dir_all(path.join("locks"))?;
         #[cfg(unix)]
         {
             use std::os::unix::fs::PermissionsExt;
@@ -48,7 +48,7 @@ impl Folder {
     }
 
     pub fn lock(&self, name: &str) -> PathBuf {
-        self.0.join(format!("{name}.lock"))
+        self.0.join("locks").join(name)
     }
 }
 

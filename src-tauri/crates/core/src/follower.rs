@@ -13,7 +13,7 @@ use crate::library::Core;
 use crate::search::indexer;
 use crate::store::changes;
 use crate::sync::watch::{self, Stir};
-use crate::{ops, sync};
+use crate::{ai, ops, sync};
 
 /// Search scans the newest events itself, so indexing can wait for a pause and write fewer, larger segments.
 const INDEXING_DELAY: Duration = Duration::from_millis(750);
@@ -22,8 +22,9 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 type Work = Box<dyn FnOnce(&Core, &AtomicBool) + Send>;
 type OnHints = Box<dyn Fn(Vec<Hint>) + Send>;
 
-/// Stops its threads when dropped.
+/// Drop it as the process ends: that stops its threads, every reply and every sidecar.
 pub struct Follower {
+    core: Arc<Core>,
     stop: Arc<AtomicBool>,
     notices: [Sender<Notice>; 2],
     stirs: Sender<Stir>,
@@ -50,12 +51,13 @@ impl Follower {
             spawn(Box::new(move |core, stop| keep_indexed(core, &index_notices, stop))),
             spawn(Box::new(move |core, _| deliver_hints(core, delivered, &hint_notices, &on_hints))),
         ];
-        Self { stop, notices: [to_hints, to_indexer], stirs, threads }
+        Self { core, stop, notices: [to_hints, to_indexer], stirs, threads }
     }
 }
 
 impl Drop for Follower {
     fn drop(&mut self) {
+        ai::shut_down(&self.core);
         self.stop.store(true, Ordering::Relaxed);
         let _ = self.stirs.send(Stir::Stop);
         for notices in &self.notices {
@@ -89,6 +91,9 @@ fn deliver_hints(core: &Core, mut delivered: i64, notices: &Receiver<Notice>, on
             status_due.get_or_insert_with(|| Instant::now() + PROGRESS_INTERVAL);
         }
         if committed {
+            if let Err(failure) = ai::stop_where_inactive(core) {
+                tracing::error!("a chat could not be closed: {failure:#}");
+            }
             hints.extend(committed_hints(core, &mut delivered));
         }
         if status_due.take_if(|due| *due <= Instant::now()).is_some()

@@ -1,5 +1,7 @@
 //! The library: its store, search, sync and operations, behind one API table. Knows no Tauri.
 
+mod ai;
+pub mod api;
 mod bus;
 mod client;
 mod config;

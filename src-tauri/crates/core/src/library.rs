@@ -2,8 +2,10 @@ use std::sync::Arc;
 
 use threadkeep_model::Error;
 use threadkeep_model::api::{Hint, SessionSummary};
+use threadkeep_providers::{Keychain, SystemKeychain};
 use threadkeep_sources::Environment;
 
+use crate::ai::Runtime;
 use crate::bus::Bus;
 use crate::config::Config;
 use crate::failure::classify;
@@ -27,12 +29,18 @@ pub(crate) struct Core {
     pub index: SearchIndex,
     pub catalog: Catalog,
     pub reads: ReadState,
+    pub runtime: Runtime,
 }
 
 impl Library {
     /// Opens or creates the library, and finishes whatever a crash left half done.
     pub fn open(environment: Environment) -> Result<Self, Error> {
-        let core = Core::open(environment).map_err(classify)?;
+        Self::open_with(environment, Arc::new(SystemKeychain))
+    }
+
+    /// Like [`Library::open`], with another place for keys than the system's keychain.
+    pub fn open_with(environment: Environment, keychain: Arc<dyn Keychain>) -> Result<Self, Error> {
+        let core = Core::open(environment, keychain).map_err(classify)?;
         // The rest of the library is usable even if this cannot be finished yet, on a full disk for example.
         if let Err(failure) = ops::recover(&core) {
             tracing::error!("recovery is incomplete: {failure:#}");
@@ -66,13 +74,14 @@ impl Library {
 }
 
 impl Core {
-    fn open(environment: Environment) -> anyhow::Result<Self> {
+    fn open(environment: Environment, keychain: Arc<dyn Keychain>) -> anyhow::Result<Self> {
         let folder = Folder::prepare(&environment)?;
         let bus = Arc::new(Bus::new(folder.signals())?);
         let store = Store::open(&folder, bus.clone())?;
         let index = SearchIndex::new(&folder, store.secret());
         let catalog = Catalog::new(&environment, &Config::load(&folder)?);
-        Ok(Self { environment, folder, bus, store, index, catalog, reads: ReadState::default() })
+        let runtime = Runtime::new(&environment, &folder, keychain);
+        Ok(Self { environment, folder, bus, store, index, catalog, runtime, reads: ReadState::default() })
     }
 
     pub fn seal(&self, purpose: &impl serde::Serialize) -> anyhow::Result<Seal> {

@@ -1,33 +1,54 @@
 //! Leases between processes. The system releases one when its holder dies.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use crate::sync::stamp;
 
 /// Held until dropped.
-pub struct Lease(File);
+pub struct Lease {
+    file: File,
+    /// Removed on release.
+    passing: Option<PathBuf>,
+}
 
 impl Lease {
     pub fn wait(path: &Path) -> std::io::Result<Self> {
         let file = open(path)?;
         fs2::FileExt::lock_exclusive(&file)?;
-        Ok(Self(file))
+        Ok(Self { file, passing: None })
     }
 
     /// `None` while someone else holds it.
     pub fn attempt(path: &Path) -> std::io::Result<Option<Self>> {
         let file = open(path)?;
         match fs2::FileExt::try_lock_exclusive(&file) {
-            Ok(()) => Ok(Some(Self(file))),
+            Ok(()) => Ok(Some(Self { file, passing: None })),
             Err(error) if error.raw_os_error() == fs2::lock_contended_error().raw_os_error() => Ok(None),
             Err(error) => Err(error),
         }
+    }
+
+    /// Like `attempt`, for one of the many leases on single sessions, whose files should not pile up.
+    pub fn attempt_passing(path: &Path) -> std::io::Result<Option<Self>> {
+        // Between our opening and locking it, the last holder may remove the file.
+        while let Some(mut lease) = Self::attempt(path)? {
+            if stamp::file_identity(path) == Some(stamp::identity(&lease.file.metadata()?)) {
+                lease.passing = Some(path.to_owned());
+                return Ok(Some(lease));
+            }
+        }
+        Ok(None)
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
+        if let Some(path) = &self.passing {
+            let _ = std::fs::remove_file(path);
+        }
         // Closing alone would leave the lock with a child process that is between fork and exec.
-        let _ = fs2::FileExt::unlock(&self.0);
+        let _ = fs2::FileExt::unlock(&self.file);
     }
 }
 

@@ -2,6 +2,7 @@ mod arrange;
 mod derive;
 mod find;
 mod maintain;
+mod models;
 mod show;
 mod workspace;
 
@@ -23,6 +24,8 @@ pub fn run(context: &Context, command: Command) -> Outcome {
         Command::Search(search) => find::search(context, &search),
         Command::Show(show) => show::conversation(context, &show),
         Command::Rename { session, title, expect } => arrange::rename(context, &session, title, expect),
+        Command::Title { chosen, untitled } => models::title(context, &chosen, untitled),
+        Command::Model(command) => models::run(context, command),
         Command::Archive(chosen) => arrange::apply(context, Action::Archive, &chosen, None),
         Command::Restore(chosen) => arrange::apply(context, Action::Restore, &chosen, None),
         Command::Delete(chosen) => arrange::apply(context, Action::Delete, &chosen, None),

@@ -3,6 +3,7 @@
 mod commands;
 #[cfg(feature = "failpoints")]
 mod crashes;
+mod models;
 mod process;
 mod races;
 mod rpc;

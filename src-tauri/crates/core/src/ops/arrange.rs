@@ -31,6 +31,7 @@ pub fn pin_session(client: &Client, params: PinSession) -> Result<Mutation> {
 
 /// One transaction. A session that is already as asked is neither a change nor a failure.
 pub fn arrange_all(core: &Core, operation: &Operation, sessions: &[Resolved]) -> Result<BulkReport> {
+    sessions.iter().for_each(|session| stop_reply_for(core, operation, session));
     core.store.write(|tx| {
         let mut report = BulkReport { operation_id: operation.id.clone(), changed: 0, failures: Vec::new() };
         for resolved in sessions {
@@ -49,6 +50,7 @@ pub fn arrange_all(core: &Core, operation: &Operation, sessions: &[Resolved]) ->
 fn arrange_one(Client { core, interface }: &Client, target: &Target, action: Action) -> Result<Mutation> {
     let operation = Operation::new(*interface, action);
     resolve::on(core, target, |resolved| {
+        stop_reply_for(core, &operation, resolved);
         core.store.write(|tx| {
             let changed = arrange(tx, &operation, resolved)?;
             ensure!(changed || action != Action::Restore, ErrorCode::TargetChanged.because("It is already active."));
@@ -56,6 +58,12 @@ fn arrange_one(Client { core, interface }: &Client, target: &Target, action: Act
         })
     })
     .during(&operation.id)
+}
+
+fn stop_reply_for(core: &Core, operation: &Operation, session: &Resolved) {
+    if matches!(operation.action, Action::Archive | Action::Delete) {
+        crate::ai::stop_reply(core, session.id);
+    }
 }
 
 fn arrange(tx: &Tx, operation: &Operation, resolved: &Resolved) -> Result<bool> {

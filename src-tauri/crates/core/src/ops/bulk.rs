@@ -38,6 +38,14 @@ pub fn bulk(Client { core, interface }: &Client, params: BulkParams) -> Result<B
 
 /// Resolves each selected session once, reporting progress, and the ones that could not be resolved.
 pub fn select(core: &Core, selection: &Selection, operation_id: &str) -> Result<(Vec<Resolved>, Vec<Failure>)> {
+    resolve_all(core, selection, |done, total| report_progress(core, operation_id, done, total))
+}
+
+pub fn resolve_all(
+    core: &Core,
+    selection: &Selection,
+    on_progress: impl Fn(usize, usize),
+) -> Result<(Vec<Resolved>, Vec<Failure>)> {
     let targets = match (&selection.targets, &selection.filter) {
         (Some(targets), None) if selection.query.is_none() => targets.clone(),
         (None, Some(filter)) => matching(core, filter, selection)?,
@@ -51,7 +59,7 @@ pub fn select(core: &Core, selection: &Selection, operation_id: &str) -> Result<
             Err(failure) => failures.push(Failure { title: None, target: Some(target), error: classify(failure) }),
         }
         if done % PROGRESS_STRIDE == 0 || done == total {
-            report_progress(core, operation_id, done, total);
+            on_progress(done, total);
         }
     }
     Ok((sessions, failures))

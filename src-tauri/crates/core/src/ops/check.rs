@@ -23,6 +23,7 @@ const RULES: &[(&str, &str)] = &[
     ("The database's own structure is sound.", "SELECT 1 FROM pragma_integrity_check WHERE integrity_check != 'ok'"),
     ("Every reference leads to a row.", "SELECT 1 FROM pragma_foreign_key_check"),
     ("The journal holds no unfinished work.", "SELECT 1 FROM journal"),
+    ("Only an active session has a reply running.", "SELECT 1 FROM replies JOIN sessions ON id = session WHERE lifecycle != 'active'"),
     ("Every session can be addressed.", "SELECT 1 FROM sessions WHERE address IS NULL AND canonical_id IS NULL"),
     ("No address feeds two sessions.", "SELECT 1 FROM sessions WHERE address NOT NULL GROUP BY address HAVING count(*) > 1"),
     ("Every event belongs to a session.", "SELECT 1 FROM events WHERE session NOT IN (SELECT id FROM sessions)"),

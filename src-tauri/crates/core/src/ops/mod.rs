@@ -1,7 +1,7 @@
 //! What the API does: selector → `resolve` → operation → one transaction → hint.
 
 mod arrange;
-mod bulk;
+pub mod bulk;
 pub mod check;
 mod content;
 mod derive;
@@ -10,11 +10,11 @@ mod history;
 mod message_view;
 mod moving;
 mod purge;
-mod resolve;
+pub mod resolve;
 mod search;
 mod status;
-mod summary;
-mod titles;
+pub mod summary;
+pub mod titles;
 mod turns;
 mod undo;
 mod workspaces;
@@ -43,6 +43,16 @@ pub mod methods {
     pub use super::workspaces::{
         create_workspace, list_workspaces, merge_workspace, remove_workspace, rename_workspace, reorder_workspace,
     };
+    pub use crate::ai::bulk_titles::{generate_titles, plan_titles};
+    pub use crate::ai::chat::{
+        chat_state, close_chat, continue_here, new_chat, open_chat, retry_reply, save_draft, send_message,
+        set_chat_model, stop_reply,
+    };
+    pub use crate::ai::settings::{
+        approve_plugin, choose_model, fetch_models, model_settings, provider_key_status, remove_provider,
+        save_provider, test_connection,
+    };
+    pub use crate::ai::title::{cancel_operation, generate_title};
 }
 
 /// Finishes what the journal holds. Every step is safe to repeat, and to race with the process that began it.
@@ -54,7 +64,7 @@ pub fn recover(core: &Core) -> Result<()> {
             Entry::Purge { sessions } => purge::scrub(core, &operation, &sessions)?,
         }
     }
-    Ok(())
+    crate::ai::close_abandoned(core)
 }
 
 /// A caller's page size, held within the method's bounds.

@@ -53,13 +53,10 @@ pub fn allow_linked_folder(Client { core, .. }: &Client, params: AllowLinkedFold
         core.store.read(|db| db.value(sql, params![params.link, Cause::LinkLeadsOutside.name()]))?;
     ensure!(is_reported, invalid("That is not a link that was reported as leading outside."));
     let destination = dunce::canonicalize(&params.link).map_err(|_| invalid("That link leads nowhere."))?;
-    Config::edit(&core.folder, |document, mut config| {
+    Config::edit(core, |config| {
         config.linked_folders.retain(|folder| *folder != destination);
         config.linked_folders.push(destination);
-        let folders = config.linked_folders.iter().map(|folder| folder.to_string_lossy().into_owned());
-        document["linked_folders"] = toml_edit::value(folders.collect::<toml_edit::Array>());
         Ok(())
     })?;
-    core.catalog.reconfigure(&core.environment, &Config::load(&core.folder)?);
     sync::read_all(core).map(|()| Done {})
 }

@@ -77,6 +77,7 @@ fn summary(db: &Connection, session: Session) -> Result<SessionSummary> {
         Parent { relation, target_key, target, title }
     });
     Ok(SessionSummary {
+        can_chat: session.can_chat(),
         target: session.target(),
         title: session.shown_title(),
         title_version: session.title_version(),

@@ -14,6 +14,7 @@ pub const MESSAGE_UPSERT: i64 = 1;
 pub const MESSAGE_RETRACT: i64 = 2;
 pub const TURN_END: i64 = 3;
 pub const SESSION_TITLE: i64 = 4;
+pub const SESSION_CONFIG: i64 = 5;
 
 /// The values of `events.message_kind`, by position. Stored, so only ever add to the end.
 const MESSAGE_KINDS: [MessageKind; 9] = {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use threadkeep_model::{Lifecycle, TitleOrigin};
 
 use super::changes::ChangeKind;
+use super::chats::{self, Ending};
 use super::sessions::Session;
 use super::{Sql, Tx, titles};
 
@@ -51,6 +52,10 @@ pub fn current(session: &Session, like: &Facet) -> Marked {
 pub fn set(tx: &Tx, session: i64, Marked { facet, mark }: &Marked, operation: Option<&str>) -> Result<()> {
     let hint = match facet {
         Facet::Lifecycle(lifecycle) => {
+            if *lifecycle != Lifecycle::Active {
+                // A reply that another process is streaming ends here, with the text that it has saved.
+                chats::end_reply(tx, session, Ending::Interrupted(""))?;
+            }
             tx.run(
                 "UPDATE sessions SET lifecycle = ?, lifecycle_mark = ?,
                  lifecycle_generation = lifecycle_generation + 1 WHERE id = ?",

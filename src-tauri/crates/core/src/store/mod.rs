@@ -3,6 +3,7 @@
 pub mod blocks;
 pub mod body;
 pub mod changes;
+pub mod chats;
 pub mod events;
 pub mod facets;
 pub mod journal;

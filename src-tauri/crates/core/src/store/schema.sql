@@ -148,6 +148,22 @@ CREATE TABLE usage (
     PRIMARY KEY (session, response)
 ) STRICT, WITHOUT ROWID;
 
+CREATE TABLE chats (
+    session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+    draft TEXT NOT NULL DEFAULT '',
+    omitted_turns INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+-- A reply that is streaming. When it ends, or its process is found dead, it moves into the log.
+CREATE TABLE replies (
+    session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+    prompt_id TEXT NOT NULL,
+    message_id TEXT NOT NULL,
+    model TEXT NOT NULL,
+    text TEXT NOT NULL DEFAULT '',
+    reasoning TEXT NOT NULL DEFAULT ''
+) STRICT;
+
 -- How far each file has been read. Several may feed one identity.
 CREATE TABLE sources (
     address TEXT PRIMARY KEY,

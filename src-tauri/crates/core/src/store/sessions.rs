@@ -107,6 +107,11 @@ impl Session {
         matches!(self.title_origin, Some(TitleOrigin::Manual | TitleOrigin::Requested))
     }
 
+    /// A session's messages have one writer: its source, or else our runtime.
+    pub fn can_chat(&self) -> bool {
+        self.identity.is_none() && self.relation != Some(Relation::Subagent)
+    }
+
     pub fn subagent_parent(&self) -> Option<i64> {
         self.parent.filter(|_| self.relation == Some(Relation::Subagent))
     }

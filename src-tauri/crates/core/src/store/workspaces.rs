@@ -6,6 +6,7 @@ use threadkeep_model::ErrorCode;
 use threadkeep_model::api::Workspace;
 
 use super::listing::Criteria;
+use super::sessions::Session;
 use super::{Sql, Tx};
 
 /// Holds the sessions with no project.
@@ -24,6 +25,15 @@ pub fn resolve(db: &Connection, public_id: &str) -> Result<i64> {
 
 pub fn exists(db: &Connection, workspace: i64) -> Result<bool> {
     db.value("SELECT EXISTS (SELECT 1 FROM workspaces WHERE id = ?)", [workspace])
+}
+
+pub fn root(db: &Connection, workspace: i64) -> Result<Option<String>> {
+    db.value("SELECT root FROM workspaces WHERE id = ?", [workspace])
+}
+
+/// Where a session belongs now: its workspace's folder, or else the one that its agent recorded.
+pub fn folder_of(db: &Connection, session: &Session) -> Result<Option<String>> {
+    Ok(root(db, session.workspace)?.or_else(|| session.project.clone()))
 }
 
 pub fn create(tx: &Tx, name: &str, root: Option<&str>, custom: bool) -> Result<i64> {

@@ -79,8 +79,14 @@ impl Catalog {
         Self(RwLock::new(roots(environment, config)))
     }
 
+    /// A root whose settings are the same keeps its listing.
     pub fn reconfigure(&self, environment: &Environment, config: &Config) {
-        *self.0.write() = roots(environment, config);
+        let mut known = self.0.write();
+        let kept = |root: Arc<Root>| {
+            let is_same = |old: &&Arc<Root>| old.name == root.name && old.linked_folders == root.linked_folders;
+            known.iter().find(is_same).cloned().unwrap_or(root)
+        };
+        *known = roots(environment, config).into_iter().map(kept).collect();
     }
 
     pub fn roots(&self) -> Vec<Arc<Root>> {

@@ -46,7 +46,7 @@ pub fn file_identity(path: &Path) -> Option<i64> {
     std::fs::metadata(path).ok().map(|metadata| identity(&metadata))
 }
 
-fn identity(metadata: &Metadata) -> i64 {
+pub fn identity(metadata: &Metadata) -> i64 {
     // Inode numbers are reused at once, so the birth time is mixed in.
     #[cfg(unix)]
     return std::os::unix::fs::MetadataExt::ino(metadata).cast_signed().rotate_left(32)

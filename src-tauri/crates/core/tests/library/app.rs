@@ -47,7 +47,10 @@ impl App {
     }
 
     pub fn open_in(environment: Environment) -> Self {
-        let library = Library::open(environment).unwrap();
+        Self::of(Library::open(environment).unwrap())
+    }
+
+    pub fn of(library: Library) -> Self {
         Self { client: library.client(Interface::Rpc), library }
     }
 

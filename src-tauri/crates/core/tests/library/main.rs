@@ -1,12 +1,15 @@
 //! The library through its API, on real files and a real database.
 
+mod ai_titles;
 mod app;
 mod bulk_and_undo;
+mod chat;
 mod following;
 mod fork_and_copy;
 mod history;
 mod lifecycle;
 mod model_based;
+mod models;
 mod purge;
 mod routing;
 mod search;

@@ -1,7 +1,7 @@
 use serde::Serialize;
 use specta::Type;
 
-use crate::api::{Progress, SyncStatus};
+use crate::api::{ChatDelta, ChatState, Progress, SyncStatus};
 
 /// Says that something changed, after it was committed. Storage stays the authority: read the target again.
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
@@ -19,6 +19,9 @@ pub enum Hint {
     ProjectTreeChanged(TreeHint),
     SyncProgress(SyncStatus),
     OperationProgress(OperationProgress),
+    /// These two only reach the process that has the chat open.
+    ChatChanged(Box<ChatState>),
+    ChatDelta(ChatDelta),
 }
 
 wire! {

@@ -33,6 +33,7 @@ macro_rules! params {
     };
 }
 
+mod chat;
 mod hints;
 mod history;
 mod operations;
@@ -42,6 +43,7 @@ mod sync;
 mod table;
 mod workspaces;
 
+pub use chat::*;
 pub use hints::*;
 pub use history::*;
 pub use operations::*;

@@ -87,6 +87,8 @@ wire! {
         /// Lines and files of this session that could not be read.
         pub problems: u32,
         pub parent: Option<Parent>,
+        /// No source or import feeds it, so a chat can go on in it without a copy.
+        pub can_chat: bool,
     }
 
     pub struct Parent {

@@ -60,6 +60,47 @@ macro_rules! api_methods {
             merge_workspace(MergeWorkspace) -> Done;
             /// Its sessions go to the workspace for sessions with no project.
             remove_workspace(RemoveWorkspace) -> Done;
+
+            /// Reads local files only, and never returns a key.
+            model_settings(NoParams) -> ModelSettingsView;
+            /// Adds a provider, or replaces the one of that name. The first model becomes the default if none is.
+            save_provider(ProviderForm) -> Done;
+            remove_provider(ProviderName) -> Done;
+            /// May ask the user to unlock the keychain.
+            provider_key_status(ProviderName) -> KeyStatus;
+            /// Asks the provider's server which models it has.
+            fetch_models(ProviderForm) -> ModelList;
+            /// Asks one model for a few tokens.
+            test_connection(ProviderForm) -> Done;
+            /// Sets or removes the default model, or a workspace's.
+            choose_model(ChooseModel) -> Done;
+            approve_plugin(ApprovePlugin) -> Done;
+
+            /// Says where `generate_titles` would send prompts, and sends nothing.
+            plan_titles(GenerateTitles) -> TitlePlan;
+            /// Returns once the model has answered.
+            generate_title(GenerateTitle) -> Mutation;
+            /// Returns when all are done or the run is cancelled. One undo step.
+            generate_titles(GenerateTitles) -> TitlesReport;
+            cancel_operation(CancelOperation) -> Done;
+
+            /// Opens a chat in a new session, which is listed from its first prompt on.
+            new_chat(NewChat) -> ChatState;
+            /// Opens a chat in the session itself if `canChat`, and otherwise in a copy.
+            continue_here(ContinueHere) -> ChatState;
+            /// Makes the runtime binding that sending, stopping and changing the model need.
+            open_chat(TargetParams) -> ChatState;
+            /// Stops any reply first.
+            close_chat(TargetParams) -> ChatState;
+            chat_state(TargetParams) -> ChatState;
+            /// Returns once the prompt is durable. The reply arrives as hints.
+            send_message(ChatText) -> ChatState;
+            /// Keeps the text so far, as an interrupted turn.
+            stop_reply(TargetParams) -> ChatState;
+            /// Retracts the last reply, and asks again.
+            retry_reply(TargetParams) -> ChatState;
+            set_chat_model(SetChatModel) -> ChatState;
+            save_draft(ChatText) -> Done;
         }
     };
 }
