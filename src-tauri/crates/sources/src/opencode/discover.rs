@@ -13,8 +13,6 @@ use crate::reading::walk::Walk;
 use crate::{Discovery, Environment, Found, Scope};
 
 pub const DATABASE: &str = "opencode.db";
-/// A read can fail while OpenCode starts or stops.
-const ATTEMPTS: usize = 4;
 
 pub fn data_folder(environment: &Environment) -> PathBuf {
     environment
@@ -46,9 +44,9 @@ pub fn discover(scope: &Scope, environment: &Environment) -> Discovery {
     let mut walk = Walk::new(scope);
     let mut sessions = Vec::new();
     for path in databases(&scope.root, environment) {
-        let mut attempts = std::iter::repeat_with(|| list(scope, &path)).take(ATTEMPTS);
-        let listed = attempts.find(|listed| !listed.as_ref().is_err_and(|problem| problem.cause == Cause::ReadFailed));
-        let listed = listed.unwrap_or_else(|| Err(Problem::new(&path, Cause::ReadFailed)));
+        // A read without locks fails if OpenCode starts meanwhile.
+        let listed = list(scope, &path)
+            .or_else(|problem| if problem.cause == Cause::ReadFailed { list(scope, &path) } else { Err(problem) });
         if let Some(mut listed) = walk.note(optional(listed)) {
             sessions.append(&mut listed.sessions);
             walk.problems.append(&mut listed.problems);
