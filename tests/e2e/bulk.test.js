@@ -37,12 +37,17 @@ test("a selection is archived as one step, and undone as one", async () => {
   await seeTotal(TOTAL);
 });
 
-test("all results of a search go to the trash, loaded or not, but for one left out", async () => {
+test("all results of a search but one go to the trash, loaded or not, with progress", async () => {
   await app.search("apples");
   await app.click(".results-top button", "Select all");
   await app.click(HIT, "", Key.Ctrl);
   await app.see(".selection-bar").toEqual(["All results but 1"]);
+  const bulk = await app.holdNext("bulk");
   await app.click(".selection-bar [data-action=delete]");
+  await app.see(TOAST).toEqual(["Working…"]);
+  await bulk.send();
+  await app.see(TOAST).toEqual([`Working… ${TOTAL / 2 - 1} of ${TOTAL / 2 - 1}`]);
+  await bulk.reply();
   await app.find(TOAST, `Moved ${TOTAL / 2 - 1} conversations to the trash`);
   await app.see(HIT).toHaveLength(1);
   expect(count("trashed")).toBe(TOTAL / 2 - 1);

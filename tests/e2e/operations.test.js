@@ -84,6 +84,9 @@ test("a title conflict keeps what was typed and offers both titles", async () =>
     expect(await (await app.find(".line input")).getValue()).toBe(mine);
   };
   await clash("Shared title", "Mine", "Theirs");
+  await app.press(Key.Escape);
+  await app.find(".line input:focus");
+  await app.press(Key.Enter);
   await app.click(".title-conflict button", "Keep theirs");
   await clash("Theirs", "Mine after all", "Theirs again");
   await app.click(".title-conflict button", "Use mine");

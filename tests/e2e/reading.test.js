@@ -26,6 +26,13 @@ const app = useApp((home) => {
     .reply("## Cause\n\n```rust\nfn total() -> u32 { 1 }\n```", "Perhaps rounding.\nOr the tax.");
 });
 
+/** Turns the wheel, and gives the distance to the top of what is loaded. */
+async function scrollUp() {
+  const history = await app.find(".history");
+  await app.browser.action("wheel").scroll({ origin: history, deltaY: -3000 }).perform();
+  return history.getProperty("scrollTop");
+}
+
 test("conversations of every agent are listed by workspace", async () => {
   await app
     .seeList()
@@ -56,6 +63,8 @@ test("a subagent opens from its call and leads back", async () => {
   await app.open("Fix the basket");
   await app.click(".fold button", "Open subagent");
   await app.see(".markdown").toEqual(["Rounding happens twice."]);
+  await app.find(".banner", "Subagent of");
+  expect(await app.texts("[data-action=archive]")).toEqual([]);
   await app.click(".banner button", "Fix the basket");
   await app.see("h1").toEqual(["Fix the basket"]);
 });
@@ -73,14 +82,22 @@ test("a long conversation opens at its end, renders little of itself, and pages 
   await app.open("Walk through the log");
   await expect.poll(() => app.isInSight("Answer 149")).toBe(true);
   expect((await app.texts(".row")).length).toBeLessThan(60);
-  const history = await app.find(".history");
-  const scrollUp = async () => {
-    await app.browser.action("wheel").scroll({ origin: history, deltaY: -3000 }).perform();
-    return app.isInSight("Walk through the log");
-  };
-  await expect.poll(scrollUp).toBe(true);
+  await expect.poll(() => scrollUp().then(() => app.texts(".row .plain"))).toContain("Walk through the log");
   await app.click("[aria-label='Go to the latest message']");
   await expect.poll(() => app.isInSight("Answer 149")).toBe(true);
+});
+
+test("an older page arrives without moving what is being read", async () => {
+  await app.open("Walk through the log");
+  await expect.poll(() => app.isInSight("Answer 149")).toBe(true);
+  const olderPage = await app.holdNext("history_window");
+  await expect.poll(scrollUp).toBe(0);
+  const [first, second] = await app.texts(".row .plain");
+  const before = await app.centre(".plain", second);
+  await olderPage.send();
+  await olderPage.reply();
+  await expect.poll(async () => (await app.texts(".row .plain"))[0]).not.toBe(first);
+  expect(Math.abs((await app.centre(".plain", second)).y - before.y)).toBeLessThan(3);
 });
 
 test("a hit deep in a long tool output opens there, unfolded and highlighted", async () => {
@@ -143,25 +160,12 @@ test("a new conversation appears, shows its rewinds and unreadable lines, and ou
 
 test("a slow read does not land in the conversation opened after it", async () => {
   await app.find(ROW, "Fix the basket");
-  await app.browser.execute(() => {
-    const send = window.fetch;
-    window.fetch = (url, init) => {
-      if (!String(url).endsWith("history_window")) return send(url, init);
-      window.fetch = send;
-      return new Promise((resolve) => {
-        window.finishSlowRead = async () => {
-          const response = await send(url, init);
-          const text = await response.clone().text();
-          resolve(response);
-          return text;
-        };
-      });
-    };
-  });
+  const slowRead = await app.holdNext("history_window");
   await app.open("Fix the basket");
   await app.open("Water the tomatoes");
   await app.see(".markdown").toEqual(["Every morning."]);
-  expect(await app.browser.executeAsync((done) => void window.finishSlowRead().then(done))).toContain("cargo test");
+  expect(await slowRead.send()).toContain("cargo test");
+  await slowRead.reply();
   await app.centre(".markdown");
   expect(await app.texts(".row :is(.plain, .markdown)")).toEqual(["Water the tomatoes", "Every morning."]);
 });
@@ -173,4 +177,9 @@ test("the window speaks Chinese and turns dark", async () => {
   }
   await app.see("[role=tab]").toEqual(["对话", "已归档", "回收站"]);
   expect(await app.browser.execute(() => getComputedStyle(document.body).colorScheme)).toBe("dark");
+});
+
+test("the sidebar is resized by its edge", async () => {
+  await app.drag([".resizer"], [".main-pane"]);
+  expect(await (await app.find(".sidebar")).getSize("width")).toBeGreaterThan(500);
 });

@@ -27,7 +27,7 @@ export function App() {
         position="bottom-right"
         duration={7000}
         gap={8}
-        offset={16}
+        offset={{ right: 48, bottom: 12 }}
         closeButton
         containerAriaLabel={t("toast.region")}
         toastOptions={{ closeButtonAriaLabel: t("common.close") }}

@@ -1,7 +1,7 @@
 // Runs the built app under WebKitWebDriver, in a scratch home and a cleared environment.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -89,7 +89,9 @@ export function useApp(prepare) {
     isFirst = false;
     onTestFailed(async () => {
       mkdirSync(fromRoot("tests/artifacts"), { recursive: true });
-      await app.browser.saveScreenshot(fromRoot(`tests/artifacts/${task.name.replace(/\W+/g, "-")}.png`));
+      // Not a screenshot: the driver can wait for ever for an idle page to paint.
+      const page = await app.browser.getPageSource();
+      writeFileSync(fromRoot(`tests/artifacts/${task.name.replace(/\W+/g, "-")}.html`), page);
     });
   });
   afterAll(async () => {

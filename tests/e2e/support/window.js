@@ -145,6 +145,28 @@ export class Window {
     }, text);
   }
 
+  /** Holds the next call of `method` before it is sent, and again before its reply is given to the page. */
+  async holdNext(method) {
+    await this.browser.execute((name) => {
+      const send = window.fetch;
+      window.fetch = (url, init) => {
+        if (!String(url).endsWith(name)) return send(url, init);
+        window.fetch = send;
+        return new Promise((resolve) => {
+          window.sendHeld = async () => {
+            const response = await send(url, init);
+            window.replyHeld = () => resolve(response);
+            return response.clone().text();
+          };
+        });
+      };
+    }, method);
+    return {
+      send: () => this.browser.executeAsync((done) => void window.sendHeld().then(done)),
+      reply: () => this.browser.execute(() => window.replyHeld()),
+    };
+  }
+
   highlights() {
     return this.browser.execute(() => [...(CSS.highlights.get("match") ?? [])].map(String));
   }

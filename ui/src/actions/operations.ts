@@ -20,16 +20,25 @@ export async function attempt<T>(change: Promise<T>): Promise<T | undefined> {
   }
 }
 
+/** Shows how far an operation is, unless it is over in a moment. */
 async function withProgress<T>(run: (operationId: string) => Promise<T>): Promise<T> {
   const id = crypto.randomUUID();
-  const quietUntil = performance.now() + 200;
+  let message: string = t("toast.starting");
+  let isSlow = false;
+  const show = () => isSlow && toast.loading(message, { id });
+  const timer = setTimeout(() => {
+    isSlow = true;
+    show();
+  }, 400);
   const stop = onHint((hint) => {
     if (hint.method !== "operation_progress" || hint.params.operationId !== id) return;
-    if (performance.now() > quietUntil) toast.loading(t("toast.working", { ...hint.params.progress }), { id });
+    message = t("toast.working", { ...hint.params.progress });
+    show();
   });
   try {
     return await run(id);
   } finally {
+    clearTimeout(timer);
     stop();
     toast.dismiss(id);
   }

@@ -35,7 +35,7 @@ export function confirmThen(action: "archive" | "purge", subject: Subject) {
 
 function pinning(action: "pin" | "unpin"): Action["bind"] {
   return ({ sessions }) => {
-    const rows = sessions?.rows.filter((row) => row.pinned === (action === "unpin") && row.lifecycle !== "trashed");
+    const rows = within(sessions, "active", "archived")?.rows.filter((row) => row.pinned === (action === "unpin"));
     return !!rows?.length && (() => apply(action, subjectOf(rows)));
   };
 }

@@ -60,11 +60,16 @@ export function single(subject?: Subject): SessionRow | undefined {
   return subject?.rows.length === 1 ? subject.rows[0] : undefined;
 }
 
-/** The part of `subject` that is in one of `lifecycles`, if there is any. */
+function isSubagent({ parent }: SessionRow): boolean {
+  return typeof parent === "string" || parent?.relation === "subagent";
+}
+
+/** The part of `subject` that is in one of `lifecycles`, if any. A subagent has no place of its own, so it is in none. */
 export function within(subject: Subject | undefined, ...lifecycles: Lifecycle[]): Subject | undefined {
   if (!subject?.lifecycles.some((lifecycle) => lifecycles.includes(lifecycle))) return undefined;
   if (subject.rows.length === 0) return subject;
-  return subjectOf(subject.rows.filter((row) => lifecycles.includes(row.lifecycle)));
+  const rows = subject.rows.filter((row) => lifecycles.includes(row.lifecycle) && !isSubagent(row));
+  return rows.length > 0 ? subjectOf(rows) : undefined;
 }
 
 export function describeSubject(subject: Subject): string {

@@ -153,6 +153,7 @@ export const en = {
   },
   toast: {
     region: "Notifications",
+    starting: "Working…",
     working: "Working… {{done, number}} of {{total, number}}",
     undo: "Undone: {{step}}",
     redo: "Redone: {{step}}",
@@ -238,7 +239,7 @@ export const en = {
   sync: {
     scanning: "Looking for conversations…",
     reading: "Reading {{done, number}} of {{total, number}}",
-    indexing: "Indexing {{done, number}} of {{total, number}}",
+    indexing: "Preparing search: {{share, number(style: percent)}}",
     idle: "Up to date",
   },
   problems: {

@@ -138,6 +138,7 @@ export const zh: Translation = {
   },
   toast: {
     region: "通知",
+    starting: "正在处理…",
     working: "正在处理… {{done, number}} / {{total, number}}",
     undo: "已撤销：{{step}}",
     redo: "已重做：{{step}}",
@@ -221,7 +222,7 @@ export const zh: Translation = {
   sync: {
     scanning: "正在查找对话…",
     reading: "正在读取 {{done, number}} / {{total, number}}",
-    indexing: "正在索引 {{done, number}} / {{total, number}}",
+    indexing: "正在准备搜索：{{share, number(style: percent)}}",
     idle: "已是最新",
   },
   problems: {

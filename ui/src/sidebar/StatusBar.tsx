@@ -12,7 +12,8 @@ function describe(status?: SyncStatus): [text: string, progress?: Progress] {
   if (!status?.scanned) return [t("sync.scanning")];
   // One growing conversation is read many times a minute, which is not worth a flicker.
   if (status.reading && status.reading.total > 1) return [t("sync.reading", { ...status.reading }), status.reading];
-  if (status.indexing) return [t("sync.indexing", { ...status.indexing }), status.indexing];
+  const { indexing } = status;
+  if (indexing) return [t("sync.indexing", { share: indexing.done / indexing.total }), indexing];
   return [t("sync.idle")];
 }
 

@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import type { Lifecycle, SessionLink, Workspace } from "../bindings";
+import type { Lifecycle, Parent, SessionLink, Workspace } from "../bindings";
 import type { Match } from "./navigation";
 
 /** What actions need of a session. Both a summary and a search hit have it. */
@@ -7,6 +7,8 @@ export interface SessionRow extends SessionLink {
   lifecycle: Lifecycle;
   workspaceId: string;
   pinned?: boolean;
+  /** A hit has one only if it is a subagent. */
+  parent?: Parent | string | null;
 }
 
 /** One line of the sidebar. `offset` is a session's position in its workspace. */

@@ -2,10 +2,10 @@ import "./title.css";
 
 import { t } from "i18next";
 import { Popover } from "radix-ui";
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
 import { TextField } from "../components/TextField";
 import { sessionTitle } from "../i18n/format";
-import { cancelEditing, leaveEditor, type Place, saveTitle, typeTitle, useEditing } from "./editing";
+import { cancelEditing, dismissConflict, leaveEditor, type Place, saveTitle, typeTitle, useEditing } from "./editing";
 
 /** Shows `children`, or the title editor while this session is being renamed in this place. */
 export function EditableTitle(props: { targetKey: string; place: Place; children: ReactNode }) {
@@ -20,11 +20,12 @@ function focusField(field: HTMLInputElement | null) {
 
 function TitleEditor() {
   const edit = useEditing((state) => state.edit);
+  const anchor = useRef<HTMLDivElement>(null);
   if (!edit) return null;
   const { text, conflict } = edit;
   return (
     <Popover.Root open={!!conflict}>
-      <Popover.Anchor className="title-editor" data-title-editor>
+      <Popover.Anchor ref={anchor} className="title-editor" data-title-editor>
         <TextField
           ref={focusField}
           value={text}
@@ -45,6 +46,16 @@ function TitleEditor() {
           sideOffset={6}
           collisionPadding={8}
           aria-label={t("title.conflict")}
+          // Neither choice starts with the focus, so that a second Enter overwrites nothing.
+          onOpenAutoFocus={(event) => {
+            event.preventDefault();
+            (event.target as HTMLElement).focus();
+          }}
+          onEscapeKeyDown={(event) => {
+            event.preventDefault();
+            dismissConflict();
+          }}
+          onCloseAutoFocus={() => anchor.current?.querySelector("input")?.focus()}
         >
           <p role="alert">{t("title.conflict")}</p>
           <Choice label={t("title.mine")} title={text} onClick={saveTitle} />

@@ -62,6 +62,11 @@ export function cancelEditing() {
   if (edit) finish(edit.session);
 }
 
+export function dismissConflict() {
+  const { edit } = useEditing.getState();
+  if (edit) update(edit.session, { conflict: undefined });
+}
+
 /** Saves over the title that the user saw, or over the one that a conflict showed. A failure keeps the text. */
 export async function saveTitle() {
   const { edit } = useEditing.getState();
