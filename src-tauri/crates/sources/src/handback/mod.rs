@@ -88,7 +88,8 @@ pub trait Handback: Sync {
         files::create(scope, path, content)
     }
 
-    /// Exactly the files to give to [`files::remove`], or why the session must stay. All are among `own_files`.
+    /// Exactly the files to give to [`files::remove`], or why the session must stay. All are among `own_files`,
+    /// in that order: remove them from the last, so that the session is found until all of it is gone.
     fn removable_files(&self, scope: &Scope, found: &Found, environment: &Environment) -> Result<Vec<PathBuf>>;
 
     /// The command that resumes the session in `folder`. Refused if that folder is missing.

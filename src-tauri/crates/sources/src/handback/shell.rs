@@ -34,7 +34,9 @@ impl Shell {
     }
 
     pub(super) fn line(self, command: &ResumeCommand) -> Result<String> {
-        let folder = self.quote(command.folder.to_str().ok_or(UNQUOTABLE)?)?;
+        // PowerShell takes a backslash for a separator on every system.
+        let is_misread = |folder: &str| self == Self::PowerShell && folder.starts_with('/') && folder.contains('\\');
+        let folder = self.quote(command.folder.to_str().filter(|folder| !is_misread(folder)).ok_or(UNQUOTABLE)?)?;
         let mut run = String::new();
         for (name, value) in &command.variables {
             run += &match self {

@@ -60,9 +60,9 @@ pub fn create_blobs(scope: &Scope, store: &Path, commits: &Commits) -> Result<()
     Ok(())
 }
 
+/// They hold no time, so that a retry makes the same blobs.
 fn events(draft: &Draft, turn_id: &str, turn: &Turn) -> Vec<Event> {
     let mut prompt = json!({ "role": "user", "origin": "user", "content": turn.prompt, "raw_content": turn.prompt });
-    prompt["createdAt"] = draft.tick().as_millisecond().into();
     if !turn.images.is_empty() {
         prompt["images"] = turn.images.iter().map(|image| image.url()).collect();
     }
