@@ -58,7 +58,16 @@ pub enum Command {
     /// Make archived or trashed conversations active
     Restore(Chosen),
     /// Move conversations to the trash
-    Delete(Chosen),
+    Delete {
+        #[command(flatten)]
+        chosen: Chosen,
+        /// Also remove their files from the agents; restoring puts them back
+        #[arg(long)]
+        from_agent: bool,
+        /// With --from-agent: do it, instead of listing the files
+        #[arg(long, requires = "from_agent")]
+        yes: bool,
+    },
     /// Remove trashed conversations from the library for good; the agents' own files remain
     Purge {
         #[command(flatten)]
@@ -91,6 +100,39 @@ pub enum Command {
     Undo { operation_id: Option<String> },
     /// Repeat an action that was undone
     Redo { operation_id: Option<String> },
+    /// Print the command that resumes a conversation in its agent
+    Resume {
+        session: String,
+        /// Run it in a new terminal window
+        #[arg(long)]
+        open: bool,
+    },
+    /// Write a conversation as a new session of any agent, and print the command that resumes it
+    Continue(Continue),
+    /// Create the files that an agent deleted again
+    PutBack { session: String },
+    /// List workspaces whose folder is gone, or point one at its new place
+    Relink(Relink),
+    /// Import a ChatGPT or Claude.ai export, a JSON list of messages, or a bundle
+    Import {
+        path: std::path::PathBuf,
+        /// For a bundle: a project folder, and where it is on this computer
+        #[arg(long, num_args = 2, value_names = ["FROM", "TO"])]
+        map: Vec<String>,
+    },
+    /// Back up the whole library, or the conversations named
+    Bundle {
+        path: std::path::PathBuf,
+        #[arg(value_name = "SESSION")]
+        sessions: Vec<String>,
+        #[arg(long)]
+        overwrite: bool,
+    },
+    /// List and change the folders that are read
+    #[command(subcommand)]
+    Source(SourceCommand),
+    /// Show what takes the space
+    Storage,
     /// List and change workspaces
     #[command(subcommand)]
     Workspace(WorkspaceCommand),
@@ -226,4 +268,52 @@ pub enum ModelCommand {
         #[arg(long)]
         revoke: bool,
     },
+}
+
+#[derive(Args)]
+pub struct Continue {
+    pub session: String,
+    /// claude-code, codex, gemini-cli, opencode or reasonix
+    pub agent: Agent,
+    /// Only up to this completed turn: a number from `turns`, or a turn id
+    #[arg(long)]
+    pub turn: Option<String>,
+    /// The project folder, if not the workspace's
+    #[arg(long)]
+    pub folder: Option<std::path::PathBuf>,
+    #[command(flatten)]
+    pub retry: Retry,
+}
+
+#[derive(Args)]
+pub struct Relink {
+    pub workspace: Option<String>,
+    /// Without it, likely places are listed
+    pub folder: Option<std::path::PathBuf>,
+    /// Also move Claude Code's files, so that its own list shows them there
+    #[arg(long, requires = "folder")]
+    pub move_files: bool,
+    /// Do it, instead of showing what would happen
+    #[arg(long, requires = "folder")]
+    pub yes: bool,
+}
+
+#[derive(Subcommand)]
+pub enum SourceCommand {
+    /// List each folder with its conversations, size and problems
+    List,
+    /// Read another folder: a second profile, WSL, or a backup
+    Add(SourceFolder),
+    /// Forget a folder that was added; what was read from it stays
+    Remove(SourceFolder),
+    /// Read a folder again
+    On(SourceFolder),
+    /// Stop reading a folder; what was read from it stays
+    Off(SourceFolder),
+}
+
+#[derive(Args)]
+pub struct SourceFolder {
+    pub agent: Agent,
+    pub path: std::path::PathBuf,
 }

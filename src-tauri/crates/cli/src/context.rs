@@ -127,3 +127,8 @@ impl Context {
         Ok(SessionFilter { lifecycle: filter.lifecycle, workspace_id, agent: filter.agent })
     }
 }
+
+/// A path from the command line as the API takes it.
+pub fn absolute(path: &std::path::Path) -> Outcome<String> {
+    Ok(std::path::absolute(path)?.to_string_lossy().into_owned())
+}

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use threadkeep_model::Agent;
 use threadkeep_providers::{ModelRef, ModelSettings};
+use threadkeep_sources::Environment;
 use toml_edit::DocumentMut;
 
 use crate::failure::invalid;
@@ -20,6 +21,10 @@ use crate::locks::Lease;
 pub struct Config {
     /// Roots besides each agent's usual one.
     pub sources: Vec<SourceFolder>,
+    pub disabled_sources: Vec<SourceFolder>,
+    /// Agents whose files the vault does not keep by itself.
+    pub unkept_agents: Vec<Agent>,
+    pub deliver_titles: Option<bool>,
     /// Folders that links inside a source folder may lead to.
     pub linked_folders: Vec<PathBuf>,
     #[serde(flatten)]
@@ -34,7 +39,22 @@ pub struct SourceFolder {
     pub path: PathBuf,
 }
 
+impl SourceFolder {
+    /// A path that is not absolute is taken from the home folder.
+    pub fn located(&self, environment: &Environment) -> PathBuf {
+        environment.home().join(self.path.strip_prefix("~").unwrap_or(&self.path))
+    }
+
+    pub fn is(&self, agent: Agent, path: &Path, environment: &Environment) -> bool {
+        self.agent == agent && self.located(environment) == path
+    }
+}
+
 impl Config {
+    pub fn delivers_titles(&self) -> bool {
+        self.deliver_titles != Some(false)
+    }
+
     pub fn load(folder: &Folder) -> Result<Self> {
         Self::parse(&read(folder)?)
     }

@@ -3,6 +3,7 @@
 use rusqlite::ErrorCode as Sqlite;
 use threadkeep_model::{Error, ErrorCode};
 use threadkeep_providers::ProviderError;
+use threadkeep_sources::handback;
 
 const DISK_FULL: &str = "The disk is full. Free some space and try again.";
 const READ_ONLY: &str = "A file could not be written: it is read-only, or you lack permission.";
@@ -15,12 +16,29 @@ pub fn classify(failure: anyhow::Error) -> Error {
     if let Some(&code) = failure.downcast_ref::<ErrorCode>() {
         return code.into();
     }
+    if let Some(error) = failure.downcast_ref::<handback::Error>() {
+        return explain_handback(error);
+    }
     match failure.downcast_ref() {
         Some(ProviderError::Cancelled) => return ErrorCode::Cancelled.into(),
         Some(&error) => return error.into(),
         None => tracing::error!("{failure:#}"),
     }
     failure.chain().find_map(recognise).unwrap_or_else(|| ErrorCode::OperationFailed.into())
+}
+
+fn explain_handback(error: &handback::Error) -> Error {
+    let code = match error {
+        handback::Error::Busy(_) => ErrorCode::OperationBusy,
+        handback::Error::Absent(_) | handback::Error::Refused(_) | handback::Error::Unsupported(_) => {
+            ErrorCode::Unsupported
+        }
+        handback::Error::Failed(_) | handback::Error::Io(_) => {
+            tracing::error!("{error:?}");
+            ErrorCode::OperationFailed
+        }
+    };
+    code.because(error.message())
 }
 
 fn recognise(cause: &(dyn std::error::Error + 'static)) -> Option<Error> {

@@ -34,6 +34,11 @@ impl Folder {
         self.0.join("index")
     }
 
+    /// One folder per session, named by its key.
+    pub fn vault(&self) -> PathBuf {
+        self.0.join("vault")
+    }
+
     pub fn config(&self) -> PathBuf {
         self.0.join("config.toml")
     }

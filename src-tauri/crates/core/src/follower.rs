@@ -1,4 +1,4 @@
-//! The threads that keep a long-running process in step: reading, indexing and hints.
+//! The threads that keep a long-running process in step: reading, indexing, the vault, titles and hints.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 use threadkeep_model::api::{Hint, SyncStatus};
 
 use crate::bus::Notice;
+use crate::handback::delivery::Deliveries;
+use crate::keeping::vault;
 use crate::library::Core;
 use crate::search::indexer;
 use crate::store::changes;
@@ -17,6 +19,8 @@ use crate::{ai, ops, sync};
 
 /// Search scans the newest events itself, so indexing can wait for a pause and write fewer, larger segments.
 const INDEXING_DELAY: Duration = Duration::from_millis(750);
+/// Each round of keeping adds a frame to a growing file's copy, and tiny frames compress badly.
+const KEEPING_DELAY: Duration = Duration::from_secs(2);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 type Work = Box<dyn FnOnce(&Core, &AtomicBool) + Send>;
@@ -26,7 +30,7 @@ type OnHints = Box<dyn Fn(Vec<Hint>) + Send>;
 pub struct Follower {
     core: Arc<Core>,
     stop: Arc<AtomicBool>,
-    notices: [Sender<Notice>; 2],
+    notices: Vec<Sender<Notice>>,
     stirs: Sender<Stir>,
     threads: Vec<JoinHandle<()>>,
 }
@@ -34,10 +38,14 @@ pub struct Follower {
 impl Follower {
     pub(crate) fn start(core: Arc<Core>, on_hints: OnHints) -> Self {
         let stop = Arc::new(AtomicBool::new(false));
-        let ((to_hints, hint_notices), (to_indexer, index_notices)) = (channel(), channel());
         let (stirs, stirred) = channel();
-        core.bus.listen(to_hints.clone());
-        core.bus.listen(to_indexer.clone());
+        let mut notices = Vec::new();
+        let [hint_notices, index_notices, vault_notices, title_notices] = std::array::from_fn(|_| {
+            let (sender, receiver) = channel();
+            core.bus.listen(sender.clone());
+            notices.push(sender);
+            receiver
+        });
         // Taken before any thread starts, so that no later change is missed.
         let delivered = core.store.read(changes::latest).unwrap_or_default();
 
@@ -49,9 +57,11 @@ impl Follower {
         let threads = vec![
             spawn(Box::new(move |core, stop| watch::follow(core, to_watcher, &stirred, stop))),
             spawn(Box::new(move |core, stop| keep_indexed(core, &index_notices, stop))),
+            spawn(Box::new(move |core, stop| keep_vault(core, &vault_notices, stop))),
+            spawn(Box::new(move |core, _| deliver_titles(core, &title_notices))),
             spawn(Box::new(move |core, _| deliver_hints(core, delivered, &hint_notices, &on_hints))),
         ];
-        Self { core, stop, notices: [to_hints, to_indexer], stirs, threads }
+        Self { core, stop, notices, stirs, threads }
     }
 }
 
@@ -115,22 +125,43 @@ fn committed_hints(core: &Core, delivered: &mut i64) -> Vec<Hint> {
 }
 
 fn keep_indexed(core: &Core, notices: &Receiver<Notice>, stop: &AtomicBool) {
-    let mut due = Some(Instant::now() + INDEXING_DELAY);
+    // While another process has the lease we keep asking: it may die before it is done, and nothing would say so.
+    after_changes("indexing", notices, INDEXING_DELAY, || {
+        Ok((!indexer::catch_up_unless_busy(core, stop)?).then(|| Instant::now() + INDEXING_DELAY))
+    });
+}
+
+fn keep_vault(core: &Core, notices: &Receiver<Notice>, stop: &AtomicBool) {
+    // The end of reading sends a notice, so there is no need to come back for it.
+    after_changes("the vault", notices, KEEPING_DELAY, || match core.reads.progress() {
+        Some(_) => Ok(None),
+        None => vault::keep_at_risk(core, stop).map(|()| None),
+    });
+}
+
+fn deliver_titles(core: &Core, notices: &Receiver<Notice>) {
+    let mut deliveries = Deliveries::default();
+    after_changes("title delivery", notices, Duration::from_millis(50), || deliveries.run(core));
+    // A title given just before the end should not have to wait for the next start.
+    let _ = deliveries.run(core);
+}
+
+/// Runs `work` at the start, `delay` after each change, and whenever it asks to be run again, until told to stop.
+fn after_changes(
+    name: &str,
+    notices: &Receiver<Notice>,
+    delay: Duration,
+    mut work: impl FnMut() -> anyhow::Result<Option<Instant>>,
+) {
+    let mut due = Some(Instant::now() + delay);
     loop {
         match receive(notices, due) {
             Some(Notice::Stop) => return,
-            Some(Notice::Committed | Notice::Progressed) => {
-                due.get_or_insert_with(|| Instant::now() + INDEXING_DELAY);
-            }
+            Some(Notice::Committed | Notice::Progressed) => due = due.into_iter().chain([Instant::now() + delay]).min(),
             Some(Notice::Passing(_)) | None => {}
         }
         if due.take_if(|due| *due <= Instant::now()).is_some() {
-            match indexer::catch_up_unless_busy(core, stop) {
-                Ok(true) => {}
-                // The holder of the lease may die before it is done, and nothing would say so.
-                Ok(false) => due = Some(Instant::now() + INDEXING_DELAY),
-                Err(failure) => tracing::error!("indexing failed: {failure:#}"),
-            }
+            due = work().inspect_err(|failure| tracing::error!("{name} failed: {failure:#}")).unwrap_or_default();
         }
     }
 }

@@ -8,7 +8,9 @@ mod config;
 mod failure;
 mod folder;
 mod follower;
+mod handback;
 mod ids;
+mod keeping;
 mod library;
 mod locks;
 pub mod logging;
@@ -17,6 +19,7 @@ mod search;
 mod store;
 mod sync;
 mod token;
+mod transfer;
 
 pub use client::{CallError, Client, Interface};
 pub use follower::Follower;

@@ -10,6 +10,7 @@ use crate::bus::Bus;
 use crate::config::Config;
 use crate::failure::classify;
 use crate::folder::Folder;
+use crate::handback::delivery::Deliveries;
 use crate::search::SearchIndex;
 use crate::store::Store;
 use crate::sync::{Catalog, ReadState};
@@ -60,6 +61,11 @@ impl Library {
     /// Reads what changed on disk without indexing it. Returns at once if another process is already at it.
     pub fn refresh(&self) -> Result<(), Error> {
         sync::read_unless_busy(&self.0).map_err(classify)
+    }
+
+    /// Writes waiting titles to their agents, for a process that ends too soon to have a follower do it.
+    pub fn deliver_titles(&self) -> Result<(), Error> {
+        Deliveries::default().run(&self.0).map(drop).map_err(classify)
     }
 
     /// The sessions that a person may mean by `text`: the start of a key or an agent's id, or else a title.

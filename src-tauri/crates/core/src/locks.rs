@@ -31,14 +31,27 @@ impl Lease {
 
     /// Like `attempt`, for one of the many leases on single sessions, whose files should not pile up.
     pub fn attempt_passing(path: &Path) -> std::io::Result<Option<Self>> {
-        // Between our opening and locking it, the last holder may remove the file.
-        while let Some(mut lease) = Self::attempt(path)? {
-            if stamp::file_identity(path) == Some(stamp::identity(&lease.file.metadata()?)) {
-                lease.passing = Some(path.to_owned());
+        while let Some(lease) = Self::attempt(path)? {
+            if let Some(lease) = lease.made_passing(path)? {
                 return Ok(Some(lease));
             }
         }
         Ok(None)
+    }
+
+    pub fn wait_passing(path: &Path) -> std::io::Result<Self> {
+        loop {
+            if let Some(lease) = Self::wait(path)?.made_passing(path)? {
+                return Ok(lease);
+            }
+        }
+    }
+
+    /// `None` if the last holder removed the file between our opening and locking it.
+    fn made_passing(mut self, path: &Path) -> std::io::Result<Option<Self>> {
+        let is_current = stamp::file_identity(path) == Some(stamp::identity(&self.file.metadata()?));
+        self.passing = is_current.then(|| path.to_owned());
+        Ok(is_current.then_some(self))
     }
 }
 

@@ -8,6 +8,7 @@ pub const LOCAL_HOST: &str = "local";
 
 named_enum! {
     /// The program that a conversation came from.
+    #[derive(Default)]
     pub enum Agent {
         ClaudeCode = "claude-code",
         Codex = "codex",
@@ -16,6 +17,7 @@ named_enum! {
         OpenCode = "opencode",
         ChatGpt = "chatgpt",
         ClaudeAi = "claude-ai",
+        #[default]
         Threadkeep = "threadkeep",
     }
 }

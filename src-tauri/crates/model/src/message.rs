@@ -60,7 +60,7 @@ named_enum! {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Message {
     /// Unique in its session, and the same on every read of the same record.
     pub id: String,
@@ -84,7 +84,7 @@ impl Message {
 }
 
 /// One piece of a message. Everything that can be long is in `text`, so that it alone needs paging.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Part {
     pub kind: PartKind,
     pub text: String,

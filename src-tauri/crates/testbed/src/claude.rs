@@ -20,8 +20,14 @@ pub struct Claude {
 
 impl Claude {
     pub(crate) fn new(home: &Path, number: u32, project: &str) -> Self {
-        let (id, project) = (format!("{number:08x}-0000-4000-8000-000000000000"), format!("/work/{project}"));
-        let path = home.join(".claude/projects").join(project.replace('/', "-")).join(format!("{id}.jsonl"));
+        let (id, project) = (
+            format!("{number:08x}-0000-4000-8000-000000000000"),
+            Path::new("/work").join(project).to_str().unwrap().to_owned(),
+        );
+        let path = home
+            .join(".claude/projects")
+            .join(project.replace(|character: char| !character.is_ascii_alphanumeric(), "-"))
+            .join(format!("{id}.jsonl"));
         let clock = 1_700_000_000 + i64::from(number) * 100_000;
         Self { path, id, leaf: None, clock, project, subagent: None, records: 0, number }
     }
@@ -72,6 +78,16 @@ impl Claude {
         child.turn(task, report);
         self.result(call_id, "It has reported.");
         child
+    }
+
+    /// Marks the session as open in this process, as a running Claude Code does. Returns the marker.
+    pub fn hold_open(&self) -> PathBuf {
+        let marker = self.path.ancestors().nth(3).unwrap().join(format!("sessions/{}.json", std::process::id()));
+        crate::append(
+            &marker,
+            &json!({ "pid": std::process::id(), "sessionId": self.id, "status": "idle" }).to_string(),
+        );
+        marker
     }
 
     pub fn line(&self, record: &Value) {

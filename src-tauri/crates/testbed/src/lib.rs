@@ -32,7 +32,14 @@ impl Home {
         self.path.join("library")
     }
 
+    /// A project folder that exists, as an absolute path.
+    pub fn folder(&self, name: &str) -> String {
+        std::fs::create_dir_all(self.path.join(name)).unwrap();
+        self.path.join(name).to_str().unwrap().to_owned()
+    }
+
     /// A Claude Code session with one completed turn per prompt. The reply to `p` is `About p`.
+    /// A project that is not an absolute path lies under `/work`, which need not exist.
     pub fn claude(&self, number: u32, project: &str, prompts: &[&str]) -> Claude {
         let mut session = Claude::new(&self.path, number, project);
         for prompt in prompts {

@@ -60,7 +60,7 @@ pub fn apply(context: &Context, action: Action, chosen: &Chosen, destination: Op
         Action::Purge => client.purge_session(TargetParams { target }),
         Action::Pin | Action::Unpin => client.pin_session(PinSession { target, pinned: action == Action::Pin }),
         Action::Move => client.move_session(MoveSession { target, destination: destination.unwrap_or_default() }),
-        Action::Rename => Err(ErrorCode::Unsupported.into()),
+        Action::Rename | Action::Relink => Err(ErrorCode::Unsupported.into()),
     })?;
     let name = terminal::line(mutation.title.as_deref().unwrap_or(terminal::short_key(&mutation.target_key)));
     context.print(&mutation, |_| vec![done(action, &format!("“{name}”"))])
@@ -98,6 +98,7 @@ fn done(action: Action, what: &str) -> String {
         Action::Move => format!("Moved {what}."),
         Action::Pin => format!("Pinned {what}."),
         Action::Unpin => format!("Unpinned {what}."),
+        Action::Relink => format!("Relinked {what}."),
         Action::Rename => format!("Renamed {what}."),
         Action::Purge => format!("Purged {what}. The agents' own files remain."),
     }

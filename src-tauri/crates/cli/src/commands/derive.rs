@@ -25,11 +25,7 @@ pub fn turns(context: &Context, session: &str) -> Outcome {
 
 pub fn fork(context: &Context, session: &str, turn: &str, retry: Retry) -> Outcome {
     let target = context.target(session)?;
-    let numbered = match turn.parse::<usize>().ok().and_then(|number| number.checked_sub(1)) {
-        Some(index) => all_turns(context, &target)?.into_iter().nth(index),
-        None => None,
-    };
-    let turn_id = numbered.map_or_else(|| turn.to_owned(), |turn| turn.state.turn_id);
+    let turn_id = turn_id(context, &target, turn)?;
     let child = context.client.fork_session(ForkSession { target, turn_id, operation_id: operation_id(retry) })?;
     context.print(&child, |child| vec![format!("Forked as {}.", terminal::short_key(&child.target_key))])
 }
@@ -41,7 +37,16 @@ pub fn copy(context: &Context, session: &str, retry: Retry) -> Outcome {
     context.print(&child, |child| vec![format!("Copied as {}.", terminal::short_key(&child.target_key))])
 }
 
-fn operation_id(retry: Retry) -> String {
+/// Takes a turn's number as `turns` prints it, or its id.
+pub fn turn_id(context: &Context, target: &Target, turn: &str) -> Outcome<String> {
+    let numbered = match turn.parse::<usize>().ok().and_then(|number| number.checked_sub(1)) {
+        Some(index) => all_turns(context, target)?.into_iter().nth(index),
+        None => None,
+    };
+    Ok(numbered.map_or_else(|| turn.to_owned(), |turn| turn.state.turn_id))
+}
+
+pub fn operation_id(retry: Retry) -> String {
     retry.operation_id.unwrap_or_else(|| threadkeep_core::operation_id("cli"))
 }
 

@@ -30,7 +30,7 @@ pub fn problems(context: &Context) -> Outcome {
     }
 }
 
-fn describe(problem: &ProblemView) -> String {
+pub fn describe(problem: &ProblemView) -> String {
     let lines: Vec<_> = problem.lines.iter().map(u64::to_string).collect();
     let place = if lines.is_empty() { String::new() } else { format!(":{}", lines.join(",")) };
     let times = if problem.count > 1 { format!(" ({} times)", problem.count) } else { String::new() };

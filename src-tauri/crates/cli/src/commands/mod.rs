@@ -1,6 +1,8 @@
 mod arrange;
 mod derive;
 mod find;
+mod handback;
+mod keeping;
 mod maintain;
 mod models;
 mod show;
@@ -16,6 +18,17 @@ pub fn run(context: &Context, command: Command) -> Outcome {
     if !matches!(command, Command::Rpc | Command::Sync | Command::Check) {
         context.with_progress("Reading", || context.library.refresh())?;
     }
+    let sets_titles =
+        matches!(command, Command::Rename { .. } | Command::Title { .. } | Command::Undo { .. } | Command::Redo { .. });
+    let outcome = dispatch(context, command);
+    if sets_titles {
+        // A title that cannot be delivered now stays queued, and the rename has succeeded all the same.
+        let _ = context.library.deliver_titles();
+    }
+    outcome
+}
+
+fn dispatch(context: &Context, command: Command) -> Outcome {
     match command {
         Command::Sync => maintain::sync(context),
         Command::Problems => maintain::problems(context),
@@ -28,7 +41,16 @@ pub fn run(context: &Context, command: Command) -> Outcome {
         Command::Model(command) => models::run(context, command),
         Command::Archive(chosen) => arrange::apply(context, Action::Archive, &chosen, None),
         Command::Restore(chosen) => arrange::apply(context, Action::Restore, &chosen, None),
-        Command::Delete(chosen) => arrange::apply(context, Action::Delete, &chosen, None),
+        Command::Delete { chosen, from_agent: false, .. } => arrange::apply(context, Action::Delete, &chosen, None),
+        Command::Delete { chosen, yes, .. } => handback::delete_from_agent(context, &chosen, yes),
+        Command::Resume { session, open } => handback::resume(context, &session, open),
+        Command::Continue(arguments) => handback::continue_in(context, arguments),
+        Command::PutBack { session } => handback::put_back(context, &session),
+        Command::Relink(arguments) => handback::relink(context, arguments),
+        Command::Import { path, map } => keeping::import(context, &path, &map),
+        Command::Bundle { path, sessions, overwrite } => keeping::bundle(context, &path, &sessions, overwrite),
+        Command::Source(command) => keeping::source(context, command),
+        Command::Storage => keeping::storage(context),
         Command::Pin(chosen) => arrange::apply(context, Action::Pin, &chosen, None),
         Command::Unpin(chosen) => arrange::apply(context, Action::Unpin, &chosen, None),
         Command::Purge { chosen, yes } => arrange::purge(context, &chosen, yes),

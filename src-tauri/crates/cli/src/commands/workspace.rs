@@ -3,7 +3,7 @@
 use threadkeep_model::api::*;
 
 use crate::arguments::WorkspaceCommand;
-use crate::context::{Context, Outcome};
+use crate::context::{Context, Outcome, absolute};
 use crate::terminal;
 
 pub fn run(context: &Context, command: WorkspaceCommand) -> Outcome {
@@ -14,7 +14,7 @@ pub fn run(context: &Context, command: WorkspaceCommand) -> Outcome {
             return context.print(&list, |list| list.workspaces.iter().map(terminal::workspace_row).collect());
         }
         WorkspaceCommand::Create { name, root } => {
-            let root = root.map(std::path::absolute).transpose()?.map(|root| root.to_string_lossy().into_owned());
+            let root = root.as_deref().map(absolute).transpose()?;
             let created = client.create_workspace(CreateWorkspace { name, root })?;
             return context.print(&created, |created| vec![format!("Created {}.", created.workspace_id)]);
         }

@@ -6,7 +6,7 @@ use threadkeep_testbed::{Home, files};
 use crate::process::{command, run, run_json, sessions};
 
 #[track_caller]
-fn kill_at(home: &Home, point: &str, arguments: &[&str]) {
+pub fn kill_at(home: &Home, point: &str, arguments: &[&str]) {
     let output = command(home, arguments).env("THREADKEEP_KILL_AT", point).output().unwrap();
     let was_killed = !output.status.success() && String::from_utf8_lossy(&output.stderr).contains("killed at");
     assert!(was_killed, "{arguments:?} never reached {point}: {output:?}");
@@ -71,9 +71,15 @@ fn a_fork_or_copy_is_whole_or_absent_after_a_crash_and_its_retry_leaves_one_chil
 
 #[test]
 fn a_purge_is_whole_or_absent_after_a_crash_at_any_step_of_it_or_of_its_recovery() {
-    let points =
-        ["purge.erasing", "purge.tombstoned", "purge.index_deleted", "purge.index_rewritten", "purge.compacted"];
-    for points in crashes(&points, 1..5) {
+    let points = [
+        "purge.erasing",
+        "purge.tombstoned",
+        "purge.vault_emptied",
+        "purge.index_deleted",
+        "purge.index_rewritten",
+        "purge.compacted",
+    ];
+    for points in crashes(&points, 1..6) {
         let home = Home::default();
         home.claude(1, "shop", &["zqsecret"]);
         home.claude(2, "shop", &["bystander"]);

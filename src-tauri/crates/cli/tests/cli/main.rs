@@ -3,6 +3,8 @@
 mod commands;
 #[cfg(feature = "failpoints")]
 mod crashes;
+#[cfg(feature = "failpoints")]
+mod crashes_in_agent_folders;
 mod models;
 mod process;
 mod races;

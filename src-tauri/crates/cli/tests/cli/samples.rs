@@ -29,6 +29,36 @@ fn codex_samples_read_as_expected() {
 }
 
 #[test]
+fn gemini_cli_samples_read_as_expected() {
+    check("gemini-cli", "gemini-cli", |entries| entries.as_array().unwrap().iter().map(from_agent_entry).collect());
+}
+
+#[test]
+fn opencode_samples_read_as_expected() {
+    check("opencode", "opencode", |entries| entries.as_array().unwrap().iter().map(from_agent_entry).collect());
+}
+
+#[test]
+fn export_samples_import_as_expected_and_only_once() {
+    let Some(expected) = expectations("chat-exports") else { return };
+    let home = Home::default();
+    let mut rpc = Rpc::start(&home);
+    let entries: Vec<_> =
+        expected.as_array().unwrap().iter().map(|entry| (from_agent_entry(entry), entry["archived"] == true)).collect();
+    for (entry, is_archived) in &entries {
+        let folder = samples().join("chat-exports").join(entry.file.split('/').next().unwrap());
+        rpc.call("import", json!({ "path": folder }));
+        let hits = rpc.call("search", json!({ "query": entry.word }))["hits"].clone();
+        let session = rpc.call("get_session", json!({ "target": hits[0]["target"] }));
+        let (first_prompt, file) = (entry.first_prompt.as_ref().unwrap(), &entry.file);
+        assert_eq!((&session["userMessages"], &session["preview"]), (&entry.prompts, &json!(first_prompt)), "{file}");
+        assert_eq!(session["title"], **entry.title.as_ref().unwrap_or(first_prompt), "{file}");
+        assert_eq!((session["lifecycle"] == "archived", &session["project"]), (*is_archived, &entry.project), "{file}");
+    }
+    assert_eq!(rpc.call("sync", json!({}))["sessions"], entries.len());
+}
+
+#[test]
 fn reasonix_samples_read_as_expected() {
     check("reasonix", "reasonix/home", |expected| {
         let entries = expected["sessions"].as_array().unwrap();
@@ -50,8 +80,9 @@ fn reasonix_samples_read_as_expected() {
 }
 
 fn from_agent_entry(entry: &Value) -> Expected {
+    let file = text(&entry["file"]).unwrap();
     Expected {
-        file: text(&entry["file"]).unwrap(),
+        file: if file.ends_with(".db") { format!("{file}#{}", text(&entry["session_id"]).unwrap()) } else { file },
         title: text(&entry["title"]),
         project: entry["project"].clone(),
         prompts: entry["authored_user_messages"].clone(),
@@ -70,15 +101,23 @@ fn list(value: &Value) -> Vec<String> {
     value.as_array().into_iter().flatten().filter_map(text).collect()
 }
 
-fn check(agent: &str, sample_home: &str, parse: impl Fn(&Value) -> Vec<Expected>) {
-    let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../../shared/samples");
-    let Ok(expected) = std::fs::read(samples.join(agent).join("expected.json")) else {
+fn samples() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../../shared/samples")
+}
+
+fn expectations(agent: &str) -> Option<Value> {
+    let expected = std::fs::read(samples().join(agent).join("expected.json"));
+    if expected.is_err() {
         // Written directly, because the test runner hides what a passing test prints.
         let notice = format!("SKIPPED: the {agent} samples are not in ../shared/samples\n");
-        return std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
-    };
-    let entries = parse(&serde_json::from_slice(&expected).unwrap());
-    let home = copied(&samples.join(sample_home));
+        std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
+    }
+    Some(serde_json::from_slice(&expected.ok()?).unwrap())
+}
+
+fn check(agent: &str, sample_home: &str, parse: impl Fn(&Value) -> Vec<Expected>) {
+    let Some(expected) = expectations(agent) else { return };
+    let (entries, home) = (parse(&expected), copied(&samples().join(sample_home)));
     let untouched = home.agent_files();
     let mut rpc = Rpc::start(&home);
     let listed = entries.iter().filter(|entry| entry.is_listed).count();

@@ -1,4 +1,5 @@
-//! Archive, restore, delete and pin. None of them touches an agent's files.
+//! Archive, restore, delete and pin. None of them touches an agent's files, except that a session whose files we
+//! removed gets them back as it leaves the trash.
 
 use anyhow::{Result, bail, ensure};
 use threadkeep_model::api::{Action, BulkReport, Mutation, PinSession, TargetParams};
@@ -8,6 +9,7 @@ use super::resolve::{self, Resolved};
 use super::summary;
 use crate::Client;
 use crate::failure::{Blame, classify, invalid};
+use crate::handback::finish_pending;
 use crate::library::Core;
 use crate::store::Tx;
 use crate::store::facets::{self, Facet};
@@ -32,30 +34,37 @@ pub fn pin_session(client: &Client, params: PinSession) -> Result<Mutation> {
 /// One transaction. A session that is already as asked is neither a change nor a failure.
 pub fn arrange_all(core: &Core, operation: &Operation, sessions: &[Resolved]) -> Result<BulkReport> {
     sessions.iter().for_each(|session| stop_reply_for(core, operation, session));
-    core.store.write(|tx| {
-        let mut report = BulkReport { operation_id: operation.id.clone(), changed: 0, failures: Vec::new() };
-        for resolved in sessions {
-            match arrange(tx, operation, resolved) {
-                Ok(changed) => report.changed += u32::from(changed),
-                Err(failure) if failure.is::<ErrorCode>() => {
-                    report.failures.push(summary::failure(resolved, classify(failure)))
+    core.store
+        .write(|tx| {
+            let mut report = BulkReport { operation_id: operation.id.clone(), changed: 0, failures: Vec::new() };
+            for resolved in sessions {
+                match arrange(tx, operation, resolved) {
+                    Ok(changed) => report.changed += u32::from(changed),
+                    Err(failure) if failure.is::<ErrorCode>() => {
+                        report.failures.push(summary::failure(resolved, classify(failure)))
+                    }
+                    Err(failure) => return Err(failure),
                 }
-                Err(failure) => return Err(failure),
             }
-        }
-        Ok(report)
-    })
+            Ok(report)
+        })
+        .and_then(|report| finish_pending(core).map(|()| report))
 }
 
 fn arrange_one(Client { core, interface }: &Client, target: &Target, action: Action) -> Result<Mutation> {
     let operation = Operation::new(*interface, action);
     resolve::on(core, target, |resolved| {
         stop_reply_for(core, &operation, resolved);
-        core.store.write(|tx| {
-            let changed = arrange(tx, &operation, resolved)?;
-            ensure!(changed || action != Action::Restore, ErrorCode::TargetChanged.because("It is already active."));
-            summary::mutation(tx, resolved.id, &operation.id)
-        })
+        core.store
+            .write(|tx| {
+                let changed = arrange(tx, &operation, resolved)?;
+                ensure!(
+                    changed || action != Action::Restore,
+                    ErrorCode::TargetChanged.because("It is already active.")
+                );
+                summary::mutation(tx, resolved.id, &operation.id)
+            })
+            .and_then(|mutation| finish_pending(core).map(|()| mutation))
     })
     .during(&operation.id)
 }
@@ -73,7 +82,9 @@ fn arrange(tx: &Tx, operation: &Operation, resolved: &Resolved) -> Result<bool> 
         Action::Delete => Facet::Lifecycle(Lifecycle::Trashed),
         Action::Pin => Facet::Pinned(true),
         Action::Unpin => Facet::Pinned(false),
-        Action::Move | Action::Rename | Action::Purge => bail!(invalid("That action cannot be applied this way.")),
+        Action::Move | Action::Rename | Action::Relink | Action::Purge => {
+            bail!(invalid("That action cannot be applied this way."))
+        }
     };
     let session = resolved.current(tx)?;
     let changes = facets::current(&session, &facet).facet != facet;

@@ -15,9 +15,10 @@ use crate::failure::{Blame, classify, invalid};
 use crate::library::Core;
 use crate::search::{Query, Walk, indexer};
 use crate::store::listing::Criteria;
+use crate::store::sessions::{self, Session};
 use crate::store::steps::Operation;
 
-const PROGRESS_STRIDE: usize = 100;
+const PROGRESS_REPORTS: usize = 50;
 
 pub fn bulk(Client { core, interface }: &Client, params: BulkParams) -> Result<BulkReport> {
     let operation = core.store.read(|db| Operation::named(db, *interface, params.action, params.operation_id))?;
@@ -38,7 +39,7 @@ pub fn bulk(Client { core, interface }: &Client, params: BulkParams) -> Result<B
 
 /// Resolves each selected session once, reporting progress, and the ones that could not be resolved.
 pub fn select(core: &Core, selection: &Selection, operation_id: &str) -> Result<(Vec<Resolved>, Vec<Failure>)> {
-    resolve_all(core, selection, |done, total| report_progress(core, operation_id, done, total))
+    resolve_all(core, selection, |done, total| report_step(core, operation_id, done, total))
 }
 
 pub fn resolve_all(
@@ -46,10 +47,14 @@ pub fn resolve_all(
     selection: &Selection,
     on_progress: impl Fn(usize, usize),
 ) -> Result<(Vec<Resolved>, Vec<Failure>)> {
-    let targets = match (&selection.targets, &selection.filter) {
-        (Some(targets), None) if selection.query.is_none() => targets.clone(),
-        (None, Some(filter)) => matching(core, filter, selection)?,
-        _ => bail!(invalid("A selection has either targets, or a filter with an optional query.")),
+    let targets = match (&selection.targets, &selection.filter, &selection.changed_by) {
+        (None, None, Some(operation)) if selection.query.is_none() => {
+            let clause = "id IN (SELECT session FROM step_changes JOIN steps ON steps.id = step WHERE operation = ?)";
+            core.store.read(|db| sessions::select(db, clause, [operation]))?.iter().map(Session::target).collect()
+        }
+        (Some(targets), None, None) if selection.query.is_none() => targets.clone(),
+        (None, Some(filter), None) => matching(core, filter, selection)?,
+        _ => bail!(invalid("A selection has either targets, a filter with an optional query, or changedBy.")),
     };
     let mut taken: HashSet<String> = selection.except.iter().flatten().cloned().collect();
     let (mut sessions, mut failures, total) = (Vec::new(), Vec::new(), targets.len());
@@ -58,11 +63,16 @@ pub fn resolve_all(
             Ok(resolved) => sessions.extend(taken.insert(resolved.key.clone()).then_some(resolved)),
             Err(failure) => failures.push(Failure { title: None, target: Some(target), error: classify(failure) }),
         }
-        if done % PROGRESS_STRIDE == 0 || done == total {
-            on_progress(done, total);
-        }
+        on_progress(done, total);
     }
     Ok((sessions, failures))
+}
+
+/// Like [`report_progress`], for steps that are too quick to report each one.
+pub fn report_step(core: &Core, operation_id: &str, done: usize, total: usize) {
+    if done.is_multiple_of(total.div_ceil(PROGRESS_REPORTS).max(1)) || done == total {
+        report_progress(core, operation_id, done, total);
+    }
 }
 
 pub fn report_progress(core: &Core, operation_id: &str, done: usize, total: usize) {

@@ -4,12 +4,13 @@ use anyhow::Result;
 use rusqlite::Connection;
 use serde::Serialize;
 
+use crate::keeping::vault;
 use crate::library::Core;
 use crate::search::indexer;
-use crate::store::Sql;
 use crate::store::blocks::BlockReader;
 use crate::store::body::Place;
 use crate::store::events::Outline;
+use crate::store::{Sql, kept, sessions};
 
 /// A rule that does not hold, and in how many places.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -56,11 +57,7 @@ const RULES: &[(&str, &str)] = &[
         "SELECT 1 FROM sessions WHERE prompts != (SELECT count(*) FROM events
          WHERE session = sessions.id AND message_kind = 0 AND until IS NULL AND kind != 2)",
     ),
-    (
-        "Every fork and copy has one receipt.",
-        "SELECT 1 FROM sessions LEFT JOIN receipts ON child_key = key
-         WHERE identity IS NULL AND relation IN ('fork', 'copy') GROUP BY id HAVING count(operation) != 1",
-    ),
+    ("No fork or copy has two receipts.", "SELECT 1 FROM receipts GROUP BY child_key HAVING count(*) > 1"),
 ];
 
 pub fn run(core: &Core) -> Result<Vec<Violation>> {
@@ -70,6 +67,7 @@ pub fn run(core: &Core) -> Result<Vec<Violation>> {
             counts.push((rule, db.value(&format!("SELECT count(*) FROM ({breaking})"), [])?));
         }
         counts.push(("Every message reads back as it was stored.", damaged_messages(db)?));
+        counts.push(("Every file in the vault reads back whole.", damaged_files(core, db)?));
         Ok(())
     })?;
     Ok(counts.into_iter().filter(|&(_, count)| count > 0).map(|(rule, count)| Violation { rule, count }).collect())
@@ -82,6 +80,18 @@ fn damaged_messages(db: &Connection) -> Result<u32> {
         let (block, offset, subject, digest) = row?;
         let outline = blocks.whole(Place { block, offset }).map(|message| Outline::of(&message));
         damaged += u32::from(!outline.is_ok_and(|outline| (outline.subject, outline.digest) == (subject, digest)));
+    }
+    Ok(damaged)
+}
+
+fn damaged_files(core: &Core, db: &Connection) -> Result<u32> {
+    let mut damaged = 0;
+    for session in sessions::select(db, "id IN (SELECT session FROM kept_files)", [])? {
+        for file in kept::all(db, session.id)? {
+            let read = vault::open(core, &session.key, &file)
+                .and_then(|mut content| Ok(std::io::copy(&mut content, &mut std::io::sink())?));
+            damaged += u32::from(!read.is_ok_and(|bytes| bytes.cast_signed() == file.bytes));
+        }
     }
     Ok(damaged)
 }

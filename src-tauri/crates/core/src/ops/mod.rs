@@ -15,7 +15,7 @@ mod search;
 mod status;
 pub mod summary;
 pub mod titles;
-mod turns;
+pub mod turns;
 mod undo;
 mod workspaces;
 
@@ -53,6 +53,17 @@ pub mod methods {
         save_provider, test_connection,
     };
     pub use crate::ai::title::{cancel_operation, generate_title};
+    pub use crate::handback::continuing::{continue_in, resume_command};
+    pub use crate::handback::relink::{missing_folders, preview_relink, relink_workspace};
+    pub use crate::handback::removal::{preview_removal, remove_from_agent};
+    pub use crate::handback::restoring::{preview_put_back, put_back};
+    pub use crate::handback::suggestions::suggest_folders;
+    pub use crate::keeping::sources::{
+        add_source, get_preferences, list_sources, remove_source, set_preferences, set_source_enabled,
+    };
+    pub use crate::keeping::storage::storage_usage;
+    pub use crate::transfer::bundle_export::export_bundle;
+    pub use crate::transfer::{import, preview_import};
 }
 
 /// Finishes what the journal holds. Every step is safe to repeat, and to race with the process that began it.
@@ -62,6 +73,7 @@ pub fn recover(core: &Core) -> Result<()> {
         match entry {
             Entry::Adoption(adoption) => moving::finish_adoption(core, adoption)?,
             Entry::Purge { sessions } => purge::scrub(core, &operation, &sessions)?,
+            Entry::Files(_) => crate::handback::finish_pending(core)?,
         }
     }
     crate::ai::close_abandoned(core)

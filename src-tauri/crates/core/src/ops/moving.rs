@@ -70,10 +70,7 @@ pub fn finish_adoption(core: &Core, mut adoption: Adoption) -> Result<()> {
     let operation = adoption.operation.id.clone();
     if !adoption.content_ready {
         for mover in &adoption.sessions {
-            // A session that was purged meanwhile is left out by the commit.
-            if let Err(failure) = resolve::resolve_known(core, mover.session) {
-                ensure!(failure.downcast_ref() == Some(&ErrorCode::TargetNotFound), failure);
-            }
+            resolve::resolve_if_there(core, mover.session)?;
         }
         adoption.content_ready = true;
         let entry = Entry::Adoption(adoption.clone());

@@ -8,11 +8,12 @@ use threadkeep_model::{Error, ErrorCode, Lifecycle};
 use super::resolve::{self, Resolved};
 use super::summary;
 use crate::failure::{Blame, classify};
+use crate::keeping::vault;
 use crate::library::Core;
 use crate::search::indexer;
 use crate::store::changes::ChangeKind;
 use crate::store::events::SESSION_TITLE;
-use crate::store::journal::{self, Entry};
+use crate::store::journal::{self, Entry, Purged};
 use crate::store::sessions::{self, Session};
 use crate::store::titles::{self, TitlePayload};
 use crate::store::{Json, Sql, Tx, blocks};
@@ -41,7 +42,7 @@ pub fn purge_all(core: &Core, operation_id: &str, targets: &[Resolved]) -> Resul
     let mut erased = Vec::new();
     core.store.write(|tx| {
         for resolved in targets {
-            if erased.contains(&resolved.id) {
+            if is_among(&erased, resolved.id) {
                 continue;
             }
             match purgeable(tx, resolved) {
@@ -69,9 +70,13 @@ pub fn purge_all(core: &Core, operation_id: &str, targets: &[Resolved]) -> Resul
     Ok(report)
 }
 
-/// Removes what deleted rows leave behind in the index, in free pages and in the write-ahead log.
-pub fn scrub(core: &Core, operation_id: &str, sessions: &[i64]) -> Result<()> {
-    indexer::expunge(core, sessions)?;
+/// Removes what deleted rows leave behind in the vault, in the index, in free pages and in the write-ahead log.
+pub fn scrub(core: &Core, operation_id: &str, sessions: &[Purged]) -> Result<()> {
+    for session in sessions {
+        vault::destroy(core, &session.key)?;
+    }
+    fail::fail_point!("purge.vault_emptied");
+    indexer::expunge(core, &sessions.iter().map(|session| session.id).collect::<Vec<_>>())?;
     fail::fail_point!("purge.index_rewritten");
     core.store.compact()?;
     fail::fail_point!("purge.compacted");
@@ -82,21 +87,29 @@ fn purgeable(tx: &Tx, resolved: &Resolved) -> Result<Session> {
     let session = resolved.current(tx)?;
     let advice = ErrorCode::InvalidInput.because("Move the conversation to the trash before purging it.");
     ensure!(session.lifecycle == Lifecycle::Trashed, advice);
+    // Its files are kept among its parent's, where its text would stay.
+    ensure!(
+        session.subagent_parent().is_none(),
+        ErrorCode::Unsupported.because("A subagent is purged with its parent.")
+    );
     Ok(session)
 }
 
 /// Subagents and hidden twins hold the same conversation, so they go too. Forks and copies stay.
-fn erase_with_dependants(tx: &Tx, session: Session, operation_id: &str, erased: &mut Vec<i64>) -> Result<()> {
+fn erase_with_dependants(tx: &Tx, session: Session, operation_id: &str, erased: &mut Vec<Purged>) -> Result<()> {
     let mut pending = vec![session];
     while let Some(session) = pending.pop() {
-        let dependants = "(parent = ?1 AND relation = 'subagent') OR (successor = ?1 AND superseded)";
-        pending.extend(sessions::select(tx, dependants, [session.id])?);
-        if !erased.contains(&session.id) {
+        pending.extend(sessions::dependants(tx, session.id)?);
+        if !is_among(erased, session.id) {
             erase(tx, &session, operation_id)?;
-            erased.push(session.id);
+            erased.push(Purged { id: session.id, key: session.key });
         }
     }
     Ok(())
+}
+
+fn is_among(erased: &[Purged], session: i64) -> bool {
+    erased.iter().any(|purged| purged.id == session)
 }
 
 fn erase(tx: &Tx, session: &Session, operation_id: &str) -> Result<()> {

@@ -73,6 +73,14 @@ pub fn resolve_known(core: &Core, session: i64) -> Result<Resolved> {
     caught_up(core, core.store.read(|db| sessions::get(db, session))?)
 }
 
+/// Like [`resolve_known`], for background work, to which a purge in the meantime is no failure.
+pub fn resolve_if_there(core: &Core, session: i64) -> Result<Option<Resolved>> {
+    match resolve_known(core, session) {
+        Err(failure) if failure.downcast_ref() == Some(&ErrorCode::TargetNotFound) => Ok(None),
+        resolved => resolved.map(Some),
+    }
+}
+
 fn well_formed(selector: &str) -> Result<&str> {
     let is_valid = !selector.trim().is_empty() && selector.len() <= MAX_SELECTOR_BYTES && !selector.contains('\0');
     ensure!(is_valid, ErrorCode::InvalidSelector.because("A selector is empty or malformed."));

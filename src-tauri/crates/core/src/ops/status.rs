@@ -8,13 +8,19 @@ use threadkeep_model::api::*;
 use super::{page_size, resolve};
 use crate::config::Config;
 use crate::failure::invalid;
+use crate::handback::delivery::Deliveries;
+use crate::keeping::vault;
 use crate::search::indexer;
 use crate::store::{Json, Named, Sql, problems, sessions};
 use crate::{Client, sync};
 
 pub fn sync(Client { core, .. }: &Client, _: NoParams) -> Result<SyncReport> {
     sync::read_all(core)?;
-    indexer::catch_up(core)?;
+    Deliveries::default().run(core)?;
+    std::thread::scope(|scope| {
+        let keeping = scope.spawn(|| vault::keep_at_risk(core, &Default::default()));
+        indexer::catch_up(core).and(keeping.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })?;
     core.store.read(|db| {
         Ok(SyncReport {
             sessions: db.value("SELECT count(*) FROM sessions WHERE listed", [])?,

@@ -7,10 +7,11 @@ use threadkeep_model::api::*;
 
 use super::{page_size, resolve, trim_to_page};
 use crate::Client;
+use crate::keeping::vault;
 use crate::library::Core;
 use crate::store::listing::{self, Criteria};
 use crate::store::sessions::{self, Session};
-use crate::store::workspaces;
+use crate::store::{kept, workspaces};
 
 pub fn list_sessions(Client { core, .. }: &Client, params: ListSessions) -> Result<SessionPage> {
     core.store.read(|db| {
@@ -77,6 +78,7 @@ fn summary(db: &Connection, session: Session) -> Result<SessionSummary> {
         Parent { relation, target_key, target, title }
     });
     Ok(SessionSummary {
+        can_put_back: session.missing && !kept::current(db, vault::owner(db, &session)?.id)?.is_empty(),
         can_chat: session.can_chat(),
         target: session.target(),
         title: session.shown_title(),

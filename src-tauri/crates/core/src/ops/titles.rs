@@ -9,6 +9,7 @@ use super::resolve::{self, Resolved};
 use super::summary;
 use crate::Client;
 use crate::failure::{Blame, invalid};
+use crate::keeping::vault;
 use crate::library::Core;
 use crate::store::Tx;
 use crate::store::changes::ChangeKind;
@@ -71,6 +72,7 @@ pub fn with_authority<T>(
     let lock = resolved.title_is_in_source().then(|| {
         let unreachable = ErrorCode::Unsupported.because("This title is kept in a folder that is no longer a source.");
         let located = resolved.source().ok_or(unreachable)?;
+        vault::keep_before_change(core, resolved)?;
         located.source.lock_title(&located.found).map_err(explain)
     });
     let lock = lock.transpose()?;

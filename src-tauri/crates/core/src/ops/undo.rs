@@ -6,13 +6,13 @@ use threadkeep_model::api::{Action, Failure, NoParams, UndoParams, UndoReport, U
 use threadkeep_model::{Error, ErrorCode};
 
 use super::{resolve, summary, titles};
-use crate::Client;
 use crate::failure::{Blame, classify};
 use crate::library::Core;
 use crate::store::facets::{self, Facet, Marked};
 use crate::store::sessions::{self, Session};
 use crate::store::steps::{self, Step, StepChange};
-use crate::store::{Tx, workspaces};
+use crate::store::{Json, Sql, Tx, workspaces};
+use crate::{Client, handback};
 
 pub fn undo(client: &Client, params: UndoParams) -> Result<UndoReport> {
     reverse(client, params, false)
@@ -53,6 +53,10 @@ fn reverse(Client { core, interface }: &Client, params: UndoParams, is_redo: boo
         Ok(step.filter(|step| step.undone == is_redo && step.sessions > 0).ok_or_else(nothing)?)
     };
     let step = core.store.read(|db| pick(db, params.operation_id.as_deref()))?;
+    let sql = "SELECT relink FROM steps WHERE id = ? AND relink NOT NULL";
+    if let Some(Json(relink)) = core.store.read(|db| db.maybe(sql, [step.id]))? {
+        return handback::relink::reverse(core, &step, relink, is_redo).during(&step.operation);
+    }
     let turn = |StepChange { session, before, after }| match is_redo {
         true => Turnaround { session, from: before, to: after },
         false => Turnaround { session, from: after, to: before },
@@ -81,6 +85,7 @@ fn reverse(Client { core, interface }: &Client, params: UndoParams, is_redo: boo
                 true => Ok(()),
             }
         })?;
+        handback::finish_pending(core)?;
         let changed = (changes.len() - failures.len()) as u32;
         ensure!(changed > 0, failures.first().map_or_else(nothing, |failure| failure.error.clone()));
         Ok(UndoReport { operation_id: step.operation.clone(), action: step.action, changed, failures })

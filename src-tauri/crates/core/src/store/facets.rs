@@ -7,6 +7,7 @@ use threadkeep_model::{Lifecycle, TitleOrigin};
 
 use super::changes::ChangeKind;
 use super::chats::{self, Ending};
+use super::journal::{self, Entry, FileWork};
 use super::sessions::Session;
 use super::{Sql, Tx, titles};
 
@@ -61,6 +62,10 @@ pub fn set(tx: &Tx, session: i64, Marked { facet, mark }: &Marked, operation: Op
                  lifecycle_generation = lifecycle_generation + 1 WHERE id = ?",
                 params![lifecycle.name(), mark, session],
             )?;
+            let sql = "SELECT removed_from_agent FROM sessions WHERE id = ?";
+            if *lifecycle != Lifecycle::Trashed && tx.value(sql, [session])? {
+                journal::put(tx, &format!("put-back:{session}"), &Entry::Files(FileWork::PutBack { session }))?;
+            }
             match lifecycle {
                 Lifecycle::Active => ChangeKind::Restored,
                 Lifecycle::Archived => ChangeKind::Archived,
@@ -82,8 +87,24 @@ pub fn set(tx: &Tx, session: i64, Marked { facet, mark }: &Marked, operation: Op
         Facet::Title { text, origin } => {
             titles::append(tx, session, text, *origin)?;
             tx.run("UPDATE sessions SET title_mark = ? WHERE id = ?", [*mark, session])?;
+            tx.run(
+                "INSERT OR REPLACE INTO deliveries SELECT id, title_sequence FROM sessions
+                 WHERE id = ? AND address NOT NULL AND NOT source_owns_title",
+                [session],
+            )?;
             ChangeKind::Metadata
         }
     };
     tx.hint(hint, session, operation)
+}
+
+/// Sets those of the facets that nobody has set on the session yet.
+pub fn inherit(tx: &Tx, session: &Session, inherited: impl IntoIterator<Item = Facet>) -> Result<()> {
+    for facet in inherited {
+        let current = current(session, &facet);
+        if current.mark == 0 && current.facet != facet {
+            set(tx, session.id, &Marked::fresh(facet), None)?;
+        }
+    }
+    Ok(())
 }

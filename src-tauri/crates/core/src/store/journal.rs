@@ -1,5 +1,7 @@
 //! Work that spans transactions or files. An entry stays until its work is finished.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
@@ -11,10 +13,34 @@ use super::{Json, Sql, Tx};
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Entry {
     Adoption(Adoption),
-    /// The rows are gone; their traces in the index and in the database's free space may not be.
+    /// The rows are gone; their traces in the index, the vault and the database's free space may not be.
     Purge {
-        sessions: Vec<i64>,
+        sessions: Vec<Purged>,
     },
+    Files(FileWork),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Purged {
+    pub id: i64,
+    pub key: String,
+}
+
+/// Work in an agent's folder.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "work", rename_all = "snake_case")]
+pub enum FileWork {
+    PutBack { session: i64 },
+    Remove { session: i64, files: Vec<PathBuf> },
+    Rename(Renames),
+    Continue { operation: String },
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Renames {
+    pub session: i64,
+    pub root: String,
+    pub pairs: Vec<(PathBuf, PathBuf)>,
 }
 
 /// A move in which at least one linked session gets its `SessionRef`. Committing removes the entry.

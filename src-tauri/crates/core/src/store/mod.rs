@@ -7,6 +7,7 @@ pub mod chats;
 pub mod events;
 pub mod facets;
 pub mod journal;
+pub mod kept;
 pub mod listing;
 pub mod messages;
 pub mod problems;

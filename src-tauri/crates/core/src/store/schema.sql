@@ -41,6 +41,8 @@ CREATE TABLE sessions (
     source_owns_title INTEGER NOT NULL DEFAULT 0,
     source_title_token TEXT,
     source_title_hash INTEGER,
+    -- Of a title that we are writing to the agent, so that reading it back is no change.
+    delivered_title_hash INTEGER,
 
     preview TEXT NOT NULL DEFAULT '',
     project TEXT,
@@ -60,6 +62,8 @@ CREATE TABLE sessions (
     pinned INTEGER NOT NULL DEFAULT 0,
     lifecycle TEXT NOT NULL DEFAULT 'active',
     lifecycle_generation INTEGER NOT NULL DEFAULT 0,
+    -- We removed its files; leaving the trash puts them back.
+    removed_from_agent INTEGER NOT NULL DEFAULT 0,
     -- Each mark names the change that gave a facet its value. Undo checks it, and puts the earlier one back.
     lifecycle_mark INTEGER NOT NULL DEFAULT 0,
     placement_mark INTEGER NOT NULL DEFAULT 0,
@@ -173,9 +177,45 @@ CREATE TABLE sources (
     file_identity INTEGER,
     stamp INTEGER NOT NULL,
     reader_version INTEGER NOT NULL,
-    checkpoint BLOB
+    checkpoint BLOB,
+    -- Equal to `stamp` once the vault has what was read.
+    kept_stamp INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX sources_by_identity ON sources (identity);
+
+-- See `store/kept.rs`. A later row for a path is a later version.
+CREATE TABLE kept_files (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    anchor TEXT NOT NULL,
+    is_support INTEGER NOT NULL,
+    blob TEXT NOT NULL UNIQUE,
+    bytes INTEGER NOT NULL,
+    stored_bytes INTEGER NOT NULL,
+    stamp INTEGER NOT NULL,
+    file_identity INTEGER NOT NULL,
+    edges INTEGER NOT NULL
+) STRICT;
+CREATE INDEX kept_files_by_session ON kept_files (session, path);
+
+-- Titles that their agents have not been given yet.
+CREATE TABLE deliveries (
+    session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+    title_sequence INTEGER NOT NULL
+) STRICT;
+
+-- What each "Continue in" handed over.
+CREATE TABLE continuations (
+    operation TEXT PRIMARY KEY,
+    session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    agent TEXT NOT NULL,
+    turn_id TEXT,
+    snapshot INTEGER NOT NULL,
+    last_ord INTEGER NOT NULL,
+    folder TEXT NOT NULL,
+    title TEXT NOT NULL
+) STRICT;
 
 CREATE TABLE aliases (address TEXT PRIMARY KEY, identity TEXT NOT NULL) STRICT, WITHOUT ROWID;
 
@@ -218,7 +258,9 @@ CREATE TABLE steps (
     -- Orders the last do, undo or redo of all steps.
     touched INTEGER NOT NULL,
     -- Off once a plain undo or redo should pass this step by.
-    offered INTEGER NOT NULL DEFAULT 1
+    offered INTEGER NOT NULL DEFAULT 1,
+    -- A relink changes a workspace and files instead of sessions.
+    relink TEXT
 ) STRICT;
 CREATE INDEX steps_by_touch ON steps (touched);
 

@@ -102,9 +102,8 @@ impl Session {
         token.zip(self.source_title_token.as_deref()).is_some_and(|(now, before)| now != before)
     }
 
-    /// A person gave this title, or asked for it.
     pub fn has_chosen_title(&self) -> bool {
-        matches!(self.title_origin, Some(TitleOrigin::Manual | TitleOrigin::Requested))
+        self.title_origin.is_some_and(is_chosen)
     }
 
     /// A session's messages have one writer: its source, or else our runtime.
@@ -207,14 +206,35 @@ pub fn subagents(db: &Connection, parent: i64) -> Result<Vec<Session>> {
 
 /// The row that stands for a session in lists: a subagent's parent, a superseded twin's successor, or itself.
 pub fn representative(db: &Connection, session: &Session) -> Result<Session> {
+    climb(db, session, |session| {
+        let above = session.subagent_parent().or(session.successor.filter(|_| session.superseded));
+        above.filter(|_| session.lifecycle != Lifecycle::Trashed)
+    })
+}
+
+/// Follows a link between sessions to its end.
+pub fn climb(db: &Connection, session: &Session, link: impl Fn(&Session) -> Option<i64>) -> Result<Session> {
     let mut current = session.clone();
     for _ in 0..MAX_NESTING {
-        match current.subagent_parent().or(current.successor.filter(|_| current.superseded)) {
-            Some(above) if current.lifecycle != Lifecycle::Trashed => current = get(db, above)?,
-            _ => break,
-        }
+        let Some(above) = link(&current) else { break };
+        current = get(db, above)?;
     }
     Ok(current)
+}
+
+/// Subagents and hidden twins, which hold parts of the same conversation.
+pub fn dependants(db: &Connection, session: i64) -> Result<Vec<Session>> {
+    select(db, "(parent = ?1 AND relation = 'subagent') OR (successor = ?1 AND superseded)", [session])
+}
+
+/// A person gave the title, or asked for it.
+pub fn is_chosen(origin: TitleOrigin) -> bool {
+    matches!(origin, TitleOrigin::Manual | TitleOrigin::Requested)
+}
+
+/// Between 1970 and 9999. Other times are nonsense, and would overflow a session's rank.
+pub fn plausible_time(unix_milliseconds: i64) -> i64 {
+    unix_milliseconds.clamp(0, 253_402_214_400_000)
 }
 
 /// An empty session that a source will feed.

@@ -47,7 +47,7 @@ pub fn stamp(db: &Connection, address: &str) -> Result<Option<i64>> {
 pub fn put(tx: &Tx, source: &SourceRow, aliases: &[String]) -> Result<()> {
     let SourceRow { address, root, identity, transcript, file_identity, stamp, reader_version, checkpoint } = source;
     tx.run(
-        "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)",
         params![address, root, identity, transcript, file_identity, stamp, reader_version, checkpoint],
     )?;
     for alias in aliases {

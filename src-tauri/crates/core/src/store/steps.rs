@@ -55,7 +55,8 @@ impl Operation {
         tx.run("INSERT INTO step_changes VALUES (?, ?, ?, ?)", row).map(drop)
     }
 
-    fn step(&self, tx: &Tx) -> Result<i64> {
+    /// This action's step, made on first use.
+    pub fn step(&self, tx: &Tx) -> Result<i64> {
         if let Some(step) = tx.maybe("SELECT id FROM steps WHERE operation = ?", [&self.id])? {
             return Ok(step);
         }
@@ -81,8 +82,8 @@ pub fn by_operation(db: &Connection, operation: &str) -> Result<Option<Step>> {
 
 /// The step that a plain undo, or with `undone` a plain redo, takes next.
 pub fn next(db: &Connection, interface: Interface, undone: bool) -> Result<Option<Step>> {
-    let clause = "interface = ? AND undone = ? AND offered AND EXISTS (SELECT 1 FROM step_changes WHERE step = id)
-                  ORDER BY touched DESC LIMIT 1";
+    let clause = "interface = ? AND undone = ? AND offered
+                  AND (relink NOT NULL OR EXISTS (SELECT 1 FROM step_changes WHERE step = id)) ORDER BY touched DESC LIMIT 1";
     select(db, clause, params![interface.name(), undone])
 }
 
@@ -106,7 +107,7 @@ pub fn withdraw(tx: &Tx, step: i64) -> Result<()> {
 
 fn select(db: &Connection, clause: &str, params: impl Params) -> Result<Option<Step>> {
     let sql = format!(
-        "SELECT id, operation, action, undone, (SELECT count(*) FROM step_changes WHERE step = id)
+        "SELECT id, operation, action, undone, (SELECT count(*) FROM step_changes WHERE step = id) + (relink NOT NULL)
          FROM steps WHERE {clause}"
     );
     db.first(&sql, params, |row| {

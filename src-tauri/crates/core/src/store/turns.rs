@@ -41,3 +41,22 @@ pub fn verify(messages: &Messages, prompt: &MessageRow) -> Result<Turn> {
     };
     Ok(Turn { status, boundary })
 }
+
+/// Records the ends that are new, and with `may_replace` those that differ. Returns whether there were any.
+pub fn record_changed<'a>(
+    tx: &Tx,
+    session: i64,
+    ends: impl Iterator<Item = &'a TurnEnd>,
+    may_replace: bool,
+) -> Result<bool> {
+    let mut changed = false;
+    for new in ends {
+        if end(&Messages::now(tx, session), events::subject(&new.prompt_id))?
+            .is_none_or(|stored| may_replace && stored != *new)
+        {
+            record(tx, session, new)?;
+            changed = true;
+        }
+    }
+    Ok(changed)
+}

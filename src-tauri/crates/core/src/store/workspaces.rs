@@ -11,6 +11,7 @@ use super::{Sql, Tx};
 
 /// Holds the sessions with no project.
 pub const DEFAULT: i64 = 1;
+pub const DEFAULT_NAME: &str = "No project";
 
 pub fn public_id(workspace: i64) -> String {
     format!("w{workspace}")
@@ -51,11 +52,13 @@ pub fn for_folder(tx: &Tx, folder: &str) -> Result<i64> {
     let folder = without_final_separator(folder);
     match tx.maybe("SELECT workspace FROM workspace_folders WHERE folder = ?", [folder])? {
         Some(workspace) => Ok(workspace),
-        // Either separator: the folder may have been recorded on another system.
-        None => {
-            create(tx, folder.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or(folder), Some(folder), false)
-        }
+        None => create(tx, name_for(folder), Some(folder), false),
     }
+}
+
+/// Takes either separator, as the folder may have been recorded on another system.
+pub fn name_for(folder: &str) -> &str {
+    folder.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or(folder)
 }
 
 /// In sidebar order: those not yet placed by hand first, by latest activity, and the default one after them.

@@ -26,7 +26,10 @@ pub struct Root {
     pub source: &'static dyn Source,
     /// Names this root in the database.
     pub name: String,
-    path: PathBuf,
+    pub path: PathBuf,
+    pub enabled: bool,
+    /// By the user, as opposed to being where its agent usually is.
+    pub added: bool,
     linked_folders: Vec<PathBuf>,
     listing: Mutex<Option<Arc<Listing>>>,
     scanning: Mutex<()>,
@@ -83,22 +86,29 @@ impl Catalog {
     pub fn reconfigure(&self, environment: &Environment, config: &Config) {
         let mut known = self.0.write();
         let kept = |root: Arc<Root>| {
-            let is_same = |old: &&Arc<Root>| old.name == root.name && old.linked_folders == root.linked_folders;
+            let is_same = |old: &&Arc<Root>| {
+                (&old.name, old.enabled, &old.linked_folders) == (&root.name, root.enabled, &root.linked_folders)
+            };
             known.iter().find(is_same).cloned().unwrap_or(root)
         };
         *known = roots(environment, config).into_iter().map(kept).collect();
     }
 
+    /// Those that are switched on.
     pub fn roots(&self) -> Vec<Arc<Root>> {
+        self.0.read().iter().filter(|root| root.enabled).cloned().collect()
+    }
+
+    pub fn all_roots(&self) -> Vec<Arc<Root>> {
         self.0.read().clone()
     }
 
     pub fn root_named(&self, name: &str) -> Option<Arc<Root>> {
-        self.0.read().iter().find(|root| root.name == name).cloned()
+        self.0.read().iter().find(|root| root.enabled && root.name == name).cloned()
     }
 
     pub fn is_scanned(&self) -> bool {
-        self.0.read().iter().all(|root| root.listing.lock().is_some())
+        self.roots().iter().all(|root| root.listing.lock().is_some())
     }
 }
 
@@ -106,14 +116,14 @@ fn roots(environment: &Environment, config: &Config) -> Vec<Arc<Root>> {
     let mut roots: Vec<Arc<Root>> = Vec::new();
     for &source in SOURCES {
         let added = config.sources.iter().filter(|added| added.agent == source.agent());
-        // Joining leaves an absolute path as it is, and takes any other from the home folder.
-        let added = added.map(|added| environment.home().join(added.path.strip_prefix("~").unwrap_or(&added.path)));
-        for path in source.roots(environment).into_iter().chain(added) {
+        let added = added.map(|added| (added.located(environment), true));
+        for (path, added) in source.roots(environment).into_iter().map(|path| (path, false)).chain(added) {
             let name = identity(source.agent(), &dunce::canonicalize(&path).unwrap_or(path.clone()).to_string_lossy());
             if roots.iter().all(|root| root.name != name) {
                 let (listing, scanning) = Default::default();
                 let linked_folders = config.linked_folders.clone();
-                roots.push(Arc::new(Root { source, name, path, linked_folders, listing, scanning }));
+                let enabled = !config.disabled_sources.iter().any(|off| off.is(source.agent(), &path, environment));
+                roots.push(Arc::new(Root { source, name, path, enabled, added, linked_folders, listing, scanning }));
             }
         }
     }

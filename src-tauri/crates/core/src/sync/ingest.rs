@@ -61,7 +61,8 @@ impl Ingest<'_> {
     fn commit_if_heavy(&mut self) -> Result<()> {
         if self.commits_early && self.comparison.is_heavy() {
             let responses = std::mem::take(&mut self.gathered.responses);
-            let batch = Batch::new(self.located.clone(), self.basis, self.comparison.take(), responses, None)?;
+            let (located, content) = (self.located.clone(), self.comparison.take().seal()?);
+            let batch = Batch { located, basis: self.basis, content, responses, ending: None };
             match self.store.write_in_background(|tx| batch.apply(tx))? {
                 Some(basis) => (self.basis, self.gathered.committed_messages) = (basis, true),
                 None => self.gathered.halt = Some(Halt::Overtaken),

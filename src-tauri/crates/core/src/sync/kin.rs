@@ -9,7 +9,7 @@ use threadkeep_sources::{Facts, SourceParent};
 use super::catalog::identity;
 use crate::store::changes::ChangeKind;
 use crate::store::events::{MESSAGE_RETRACT, kind_code};
-use crate::store::facets::{self, Facet, Marked};
+use crate::store::facets::{self, Facet};
 use crate::store::sessions::{self, Session};
 use crate::store::{Sql, Tx, titles, workspaces};
 
@@ -86,11 +86,5 @@ fn inherit(tx: &Tx, twin: &Session, successor: &Session) -> Result<()> {
         was_placed.then_some(Facet::Placement { workspace: twin.workspace, position: twin.position }),
         twin.pinned.then_some(Facet::Pinned(true)),
     ];
-    for facet in inherited.into_iter().flatten() {
-        let current = facets::current(successor, &facet);
-        if current.mark == 0 && current.facet != facet {
-            facets::set(tx, successor.id, &Marked::fresh(facet), None)?;
-        }
-    }
-    Ok(())
+    facets::inherit(tx, successor, inherited.into_iter().flatten())
 }

@@ -13,10 +13,13 @@ pub mod stamp;
 pub mod watch;
 
 use anyhow::Result;
-pub use catalog::{Catalog, Located, Root};
+pub use batch::{Basis, Sealed, is_heavy};
+pub use catalog::{Catalog, Located, Root, identity};
+pub use comparison::{Comparison, Mode};
 use parking_lot::Mutex;
 pub use pass::{read_all, read_unless_busy};
 pub use read::catch_up;
+pub use settle::{drop_purged_title, take_title};
 use threadkeep_model::api::{Progress, SyncStatus};
 
 use crate::library::Core;

@@ -104,9 +104,8 @@ struct Group<'a> {
 
 impl Group<'_> {
     fn is_due(&self) -> bool {
-        let bytes = self.batches.iter().map(|batch| batch.compressed_bytes).sum();
-        // Settling a session costs about as much as storing this many messages.
-        let writes = self.batches.iter().map(|batch| batch.writes.len() + 20).sum();
+        let bytes = self.batches.iter().map(|batch| batch.content.compressed_bytes).sum();
+        let writes = self.batches.iter().map(|batch| batch.content.weight()).sum();
         batch::is_heavy(bytes, writes) || self.since.elapsed() > GROUP_PATIENCE
     }
 

@@ -15,13 +15,12 @@ use super::Located;
 use super::batch::{Basis, Batch};
 use super::comparison::{Comparison, Mode};
 use super::ingest::{Gathered, Halt, Ingest};
-use super::settle::Ending;
+use super::settle::{Ending, drop_purged_title};
 use super::stamp::FileState;
 use crate::library::Core;
 use crate::store::problems::Tally;
 use crate::store::sessions::{self, Session};
 use crate::store::sources::{self, STALE, SourceRow};
-use crate::store::titles;
 
 /// Every lost race means that another process stored something, so this is only a guard against spinning.
 const ATTEMPTS: usize = 1000;
@@ -77,7 +76,7 @@ enum Outcome {
 struct Held {
     source: Option<SourceRow>,
     session: Option<Session>,
-    /// The file that feeds the session is gone, or has become an alias of this one.
+    /// No other file feeds the session: it is gone, or has become an alias of this one.
     is_vacant: bool,
     tombstones: HashSet<i64>,
     problems: Tally,
@@ -88,7 +87,7 @@ impl Held {
         let session = sessions::by_identity(db, &located.identity)?;
         let feeder = session.as_ref().and_then(|session| session.address.as_deref());
         let is_vacant = match feeder.filter(|&address| address != located.address) {
-            None => false,
+            None => true,
             Some(address) => {
                 located.found.aliases.iter().any(|alias| alias == address)
                     || session.as_ref().is_some_and(|session| session.missing)
@@ -118,7 +117,9 @@ impl Attempt<'_> {
     fn run(mut self, stop: &AtomicBool) -> Result<Outcome> {
         let (located, plan, earlier_problems) = (self.located, self.plan, std::mem::take(&mut self.held.problems));
         let Held { source, session, tombstones, .. } = &self.held;
-        let is_feeder = session.as_ref().is_none_or(|session| session.address.as_ref() == Some(&located.address));
+        let is_feeder = session.as_ref().is_none_or(|session| session.address.as_ref() == Some(&located.address))
+            // A session from a bundle has never seen this computer's file, which may be the older one.
+            && source.as_ref().is_none_or(|source| source.file_identity.is_some());
         let rebuilds = source.as_ref().is_some_and(|source| source.reader_version != located.source.version());
         let replaced = source.as_ref().is_some_and(|source| source.file_identity != Some(self.file.identity));
         let can_append = is_feeder && !(plan.from_start || rebuilds || replaced);
@@ -135,10 +136,7 @@ impl Attempt<'_> {
             located,
             tombstones,
             commits_early: !rebuilds,
-            basis: Basis {
-                session_and_revision: session.as_ref().map(|session| (session.id, session.revision)),
-                purged: !tombstones.is_empty(),
-            },
+            basis: Basis::of(session.as_ref(), tombstones),
             comparison: Comparison::new(&self.core.store, session.as_ref().map(|session| session.id), mode)?,
             gathered: Gathered::default(),
         };
@@ -188,7 +186,14 @@ impl Attempt<'_> {
             problems: gathered.problems,
             turn_ends: gathered.turn_ends,
         };
-        Ok(Outcome::Ready(Box::new(Batch::new(located.clone(), basis, content, gathered.responses, Some(ending))?)))
+        let (content, responses) = (content.seal()?, gathered.responses);
+        Ok(Outcome::Ready(Box::new(Batch {
+            located: located.clone(),
+            basis,
+            content,
+            responses,
+            ending: Some(ending),
+        })))
     }
 
     fn source_row(&self, reading: Option<&Reading>) -> SourceRow {
@@ -209,7 +214,7 @@ fn without_purged(mut reading: Reading, tombstones: &HashSet<i64>) -> Reading {
     if !tombstones.is_empty() {
         // A checkpoint may hold a title, so a source that was purged is always read from its start.
         (reading.checkpoint, reading.titles_by_message) = (None, Vec::new());
-        reading.facts.title.take_if(|title| tombstones.contains(&titles::subject(&titles::from_source(&title.text))));
+        drop_purged_title(&mut reading.facts, tombstones);
     }
     reading
 }

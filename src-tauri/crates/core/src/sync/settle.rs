@@ -1,6 +1,6 @@
 //! The end of a read: its position, problems, turn ends, title and other facts.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use rusqlite::params;
@@ -9,14 +9,10 @@ use threadkeep_sources::{Facts, Reading};
 
 use super::{Located, kin};
 use crate::store::changes::ChangeKind;
-use crate::store::messages::Messages;
 use crate::store::problems::Tally;
 use crate::store::sessions::{self, Session};
 use crate::store::sources::{self, SourceRow};
-use crate::store::{Sql, Tx, events, titles, turns, workspaces};
-
-/// 9999-12-31. Later times are nonsense, and would overflow a session's rank.
-const LATEST_TIME: i64 = 253_402_214_400_000;
+use crate::store::{Sql, Tx, events, titles, workspaces};
 
 pub struct Ending {
     pub source: SourceRow,
@@ -42,19 +38,6 @@ impl Ending {
         )?;
         sources::put(tx, &self.source, &located.found.aliases)?;
         self.problems.store(tx, &located.address, located.source.agent())
-    }
-
-    /// Returns whether any turn changed.
-    pub fn record_turns(&self, tx: &Tx, session: i64) -> Result<bool> {
-        let mut changed = false;
-        for (&subject, end) in &self.turn_ends {
-            let stored = turns::end(&Messages::now(tx, session), subject)?;
-            if stored.is_none_or(|stored| self.feeds && stored != *end) {
-                turns::record(tx, session, end)?;
-                changed = true;
-            }
-        }
-        Ok(changed)
     }
 
     pub fn settle(&self, tx: &Tx, session: i64, located: &Located) -> Result<()> {
@@ -86,7 +69,7 @@ impl Ending {
 
     fn take_facts(&self, tx: &Tx, before: &Session, located: &Located, facts: &Facts) -> Result<()> {
         // Only messages count as activity: a rename in the agent must not move the row.
-        let active_at = self.active_at.clamp(0, LATEST_TIME);
+        let active_at = sessions::plausible_time(self.active_at);
         let updated_at = if self.has_new_messages || !before.settled { active_at } else { before.updated_at };
         let created_at = if before.settled { before.created_at } else { facts.created_at.unwrap_or(updated_at) };
         tx.run(
@@ -103,7 +86,7 @@ impl Ending {
                 facts.project,
                 facts.model,
                 facts.topic_id,
-                created_at.clamp(0, LATEST_TIME),
+                sessions::plausible_time(created_at),
                 updated_at,
                 before.id
             ],
@@ -122,7 +105,11 @@ impl Ending {
     }
 }
 
-fn take_title(tx: &Tx, session: &Session, facts: &Facts, source_owns_title: bool) -> Result<()> {
+pub fn drop_purged_title(facts: &mut Facts, tombstones: &HashSet<i64>) {
+    facts.title.take_if(|title| tombstones.contains(&titles::subject(&titles::from_source(&title.text))));
+}
+
+pub fn take_title(tx: &Tx, session: &Session, facts: &Facts, source_owns_title: bool) -> Result<()> {
     let token = facts.title_token.as_deref();
     let was_saved = source_owns_title && session.canonical_id.is_none() && session.is_new_source_token(token);
     let (text, origin) = match &facts.title {
@@ -132,7 +119,9 @@ fn take_title(tx: &Tx, session: &Session, facts: &Facts, source_owns_title: bool
             return tx.run("UPDATE sessions SET source_title_token = ? WHERE id = ?", (token, session.id)).map(drop);
         }
     };
-    let is_news = session.is_new_source_title(&text);
+    let sql = "UPDATE sessions SET delivered_title_hash = NULL WHERE id = ? AND delivered_title_hash = ?";
+    let is_our_own = tx.run(sql, [session.id, titles::subject(&text)])? > 0;
+    let is_news = session.is_new_source_title(&text) && !is_our_own;
     let origin = match origin {
         TitleOrigin::Unknown if session.source_title_hash.is_some() || session.has_chosen_title() => {
             TitleOrigin::Manual

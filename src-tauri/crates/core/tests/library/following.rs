@@ -53,6 +53,8 @@ fn each_change_gives_its_target_bound_hint_after_the_commit_and_then_a_tree_hint
     let target = home.claude(1, "shop", &["one"]).target();
     let (listener, other) = (App::synced(&home), App::open(&home));
     let workspace = other.workspace("Elsewhere");
+    // Reading a delivered title back would add tree hints of its own.
+    other.set_preferences(SetPreferences { deliver_titles: Some(false), ..Default::default() }).unwrap();
     let (_follower, hints) = follow(&listener);
 
     let changes: [(&dyn Fn() -> _, _); 5] = [

@@ -3,10 +3,14 @@
 mod ai_titles;
 mod app;
 mod bulk_and_undo;
+mod bundles;
 mod chat;
 mod following;
 mod fork_and_copy;
+mod handback;
 mod history;
+mod imports;
+mod keeping;
 mod lifecycle;
 mod model_based;
 mod models;

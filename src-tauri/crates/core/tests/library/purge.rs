@@ -80,6 +80,8 @@ fn a_purge_takes_a_hidden_twin_and_a_title_from_another_file_along() {
     let successor = home.legacy("old", "zqtwin", json!({})).import("0123abcd", "more");
     let (summarised, later) = (home.claude(1, "shop", &["one"]), home.claude(2, "shop", &["two"]));
     later.line(&json!({ "type": "summary", "summary": "zqsummary", "leafUuid": summarised.leaf }));
+    // The vault would hold the other session's file exactly as it is, with that line in it.
+    threadkeep_testbed::append(&home.library().join("config.toml"), "unkept_agents = ['claude-code']\n");
     let app = App::synced(&home);
     app.purge(&successor);
     app.purge(&summarised.target());

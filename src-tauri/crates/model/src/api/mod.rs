@@ -34,8 +34,10 @@ macro_rules! params {
 }
 
 mod chat;
+mod handback;
 mod hints;
 mod history;
+mod keeping;
 mod operations;
 mod search;
 mod sessions;
@@ -44,8 +46,10 @@ mod table;
 mod workspaces;
 
 pub use chat::*;
+pub use handback::*;
 pub use hints::*;
 pub use history::*;
+pub use keeping::*;
 pub use operations::*;
 pub use search::*;
 pub use sessions::*;

@@ -16,6 +16,7 @@ named_enum! {
         Pin = "pin",
         Unpin = "unpin",
         Rename = "rename",
+        Relink = "relink",
         /// Final: it has no undo step.
         Purge = "purge",
     }
@@ -70,19 +71,21 @@ params! {
         pub operation_id: String,
     }
 
-    /// Exactly one of `targets` and `filter`.
+    /// Exactly one of `targets`, `filter` and `changedBy`.
     pub struct Selection {} optional {
         pub targets: Vec<Target>,
         pub filter: SessionFilter,
         /// Narrows `filter` to the sessions that this search finds.
         pub query: String,
         pub inside_words: bool,
+        /// The sessions that the action with this operation id changed.
+        pub changed_by: String,
         /// `targetKey`s to leave out.
         pub except: Vec<String>,
     }
 
     pub struct BulkParams {
-        /// Any but `rename`.
+        /// Any but `rename` and `relink`.
         pub action: Action,
         pub selection: Selection,
     } optional {

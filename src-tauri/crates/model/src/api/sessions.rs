@@ -89,6 +89,8 @@ wire! {
         pub parent: Option<Parent>,
         /// No source or import feeds it, so a chat can go on in it without a copy.
         pub can_chat: bool,
+        /// Its source is missing, and the vault has its files.
+        pub can_put_back: bool,
     }
 
     pub struct Parent {

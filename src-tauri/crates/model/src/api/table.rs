@@ -101,6 +101,39 @@ macro_rules! api_methods {
             retry_reply(TargetParams) -> ChatState;
             set_chat_model(SetChatModel) -> ChatState;
             save_draft(ChatText) -> Done;
+
+            list_sources(NoParams) -> SourceList;
+            add_source(SourceFolderParams) -> Done;
+            /// What was read from it stays in the library, as it does when a source is switched off.
+            remove_source(SourceFolderParams) -> Done;
+            set_source_enabled(SourceFolderParams) -> Done;
+            get_preferences(NoParams) -> Preferences;
+            set_preferences(SetPreferences) -> Preferences;
+            storage_usage(NoParams) -> StorageUsage;
+
+            preview_import(ImportParams) -> ImportPreview;
+            /// Reads an export or a bundle. A later export updates its conversations rather than doubling them.
+            import(ImportParams) -> ImportReport;
+            /// Backs up a selection or the whole library, with titles, workspaces and the vault.
+            export_bundle(ExportBundle) -> BundleReport;
+
+            preview_put_back(TargetParams) -> FilePlan;
+            /// Creates the agent's deleted files again. Never overwrites one.
+            put_back(TargetParams) -> Mutation;
+            /// The command that resumes a session in its own agent, in its workspace's folder.
+            resume_command(ResumeParams) -> Resume;
+            /// Writes a conversation as a new session of an agent.
+            continue_in(ContinueIn) -> Continuation;
+            preview_removal(SelectionParams) -> FilePlan;
+            /// Removes trashed sessions' files from their agents. Restoring a session puts them back.
+            remove_from_agent(SelectionParams) -> BulkReport;
+            /// The workspaces whose folder is gone.
+            missing_folders(NoParams) -> MissingFolders;
+            /// Where a workspace's folder may be now.
+            suggest_folders(WorkspaceParams) -> FolderSuggestions;
+            preview_relink(RelinkParams) -> RelinkPlan;
+            /// Points a workspace, and so all its sessions, at a new folder. One undo step.
+            relink_workspace(RelinkParams) -> BulkReport;
         }
     };
 }

@@ -35,6 +35,10 @@ params! {
     pub struct RemoveWorkspace {
         pub workspace_id: String,
     }
+
+    pub struct WorkspaceParams {
+        pub workspace_id: String,
+    }
 }
 
 wire! {

@@ -1,0 +1,183 @@
+//! Writes a bundle from one snapshot of the library. It holds no settings, and so no keys.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{BufWriter, Read, Seek, Write};
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use rusqlite::Connection;
+use threadkeep_model::Usage;
+use threadkeep_sources::imports::Archive;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+use super::bundle::{self, Manifest, Record};
+use crate::api::{BundleReport, ExportBundle, Selection};
+use crate::failure::{Blame, invalid};
+use crate::keeping::vault;
+use crate::library::Core;
+use crate::ops::bulk;
+use crate::store::blocks::BlockReader;
+use crate::store::messages::Messages;
+use crate::store::sessions::{self, Session};
+use crate::store::{Sql, chats, kept, sources, turns};
+use crate::{Client, ids, sync};
+
+pub fn export_bundle(Client { core, .. }: &Client, params: ExportBundle) -> Result<BundleReport> {
+    let operation_id = params.operation_id.clone().unwrap_or_else(|| ids::operation_id("bundle"));
+    let run = || {
+        let (path, overwrites) = (Path::new(&params.path), params.overwrite == Some(true));
+        let folder = path.parent().filter(|folder| path.is_absolute() && folder.is_dir());
+        let folder =
+            dunce::canonicalize(folder.ok_or(invalid("Name the bundle by an absolute path in an existing folder."))?)?;
+        let is_taken = folder.starts_with(core.folder.path())
+            || core.catalog.all_roots().iter().any(|root| root.scope().contains(&folder));
+        ensure!(!is_taken, invalid("A bundle cannot go into the library or an agent's folder."));
+        ensure!(overwrites || !path.exists(), invalid("A file of that name exists already."));
+
+        sync::read_all(core)?;
+        vault::keep_at_risk(core, &Default::default())?;
+        let chosen = params.selection.as_ref().map(|selection| chosen(core, selection)).transpose()?;
+        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+        let mut sessions = 0;
+        // Text so repetitive that the bundle would pass for a ZIP bomb is stored as it is instead.
+        for method in [CompressionMethod::Deflated, CompressionMethod::Stored] {
+            file.as_file().set_len(0)?;
+            file.rewind()?;
+            sessions = core.store.read(|db| {
+                write(core, db, chosen.as_ref(), BufWriter::new(file.as_file_mut()), method, &operation_id)
+            })?;
+            if Archive::open(file.as_file()).is_ok() {
+                break;
+            }
+        }
+        file.as_file().sync_all()?;
+        let bytes = file.as_file().metadata()?.len();
+        if overwrites { file.persist(path) } else { file.persist_noclobber(path) }?;
+        vault::sync_folder(&folder)?;
+        Ok(BundleReport { sessions, bytes })
+    };
+    run().during(&operation_id)
+}
+
+/// The selection with its subagents and hidden twins. A backup that lacks part of what was asked for is refused.
+fn chosen(core: &Core, selection: &Selection) -> Result<BTreeSet<i64>> {
+    let (selected, failures) = bulk::resolve_all(core, selection, |_, _| {})?;
+    failures.into_iter().try_for_each(|failure| Err(failure.error))?;
+    let (mut pending, mut chosen): (Vec<_>, _) = (selected.iter().map(|session| session.id).collect(), BTreeSet::new());
+    while let Some(session) = pending.pop() {
+        if chosen.insert(session) {
+            pending
+                .extend(core.store.read(|db| sessions::dependants(db, session))?.iter().map(|dependant| dependant.id));
+        }
+    }
+    Ok(chosen)
+}
+
+fn write(
+    core: &Core,
+    db: &Connection,
+    chosen: Option<&BTreeSet<i64>>,
+    out: impl Write + Seek,
+    method: CompressionMethod,
+    operation_id: &str,
+) -> Result<u32> {
+    let mut all = sessions::select(db, "settled ORDER BY id", [])?;
+    all.retain(|session| chosen.is_none_or(|chosen| chosen.contains(&session.id)));
+    let mut workspaces = workspaces(db)?;
+    workspaces.retain(|workspace| chosen.is_none() || all.iter().any(|session| session.workspace == workspace.id));
+    let mut manifest = Manifest { version: bundle::VERSION, workspaces, sessions: Vec::new() };
+
+    let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
+    let deflated =
+        stored.compression_method(method).compression_level((method == CompressionMethod::Deflated).then_some(1));
+    let mut zip = ZipWriter::new(out);
+    for (index, session) in all.iter().enumerate() {
+        zip.start_file(bundle::messages_entry(index), deflated)?;
+        write_records(db, session.id, BufWriter::with_capacity(256 << 10, &mut zip))?;
+        let files = kept::all(db, session.id)?;
+        for (number, file) in files.iter().enumerate() {
+            zip.start_file(bundle::vault_entry(index, number), stored)?;
+            let blob = File::open(vault::folder(core, &session.key).join(&file.blob))?;
+            std::io::copy(&mut blob.take(file.stored_bytes.cast_unsigned()), &mut zip)?;
+        }
+        manifest.sessions.push(describe(db, session, files)?);
+        bulk::report_step(core, operation_id, index + 1, all.len());
+    }
+    zip.start_file(bundle::MANIFEST, deflated)?;
+    zip.write_all(&serde_json::to_vec(&manifest)?)?;
+    zip.finish()?.flush()?;
+    Ok(all.iter().filter(|session| session.listed).count() as u32)
+}
+
+fn write_records(db: &Connection, session: i64, mut out: impl Write) -> Result<()> {
+    let mut put = |record: Record| {
+        serde_json::to_writer(&mut out, &record).map_err(std::io::Error::from).and_then(|()| out.write_all(b"\n"))
+    };
+    let (messages, mut blocks) = (Messages::now(db, session), BlockReader::new(db));
+    for row in messages.all()? {
+        put(if row.retracted { Record::Retracted } else { Record::Message }(blocks.whole(row.place)?))?;
+        if let Some(end) = row.is_prompt.then(|| turns::end(&messages, row.subject)).transpose()?.flatten() {
+            put(Record::TurnEnd(end))?;
+        }
+    }
+    let sql = "SELECT response, model, input, cached, output FROM usage WHERE session = ?";
+    for (response, model, input, cached, output) in
+        db.all::<(i64, _, i64, i64, i64)>(sql, [session], |row| row.try_into())?
+    {
+        let [input, cached, output] = [input, cached, output].map(i64::unsigned_abs);
+        put(Record::Usage { response: response.to_string(), model, usage: Usage { input, cached, output } })?;
+    }
+    Ok(out.flush()?)
+}
+
+fn workspaces(db: &Connection) -> Result<Vec<bundle::Workspace>> {
+    let rows: Vec<(i64, _, _, _, _)> =
+        db.all("SELECT id, name, root, position, custom FROM workspaces ORDER BY id", [], |row| row.try_into())?;
+    let describe = |(id, name, root, position, custom)| {
+        let folders = db.column("SELECT folder FROM workspace_folders WHERE workspace = ?", [id])?;
+        Ok(bundle::Workspace { id, name, root, folders, position, custom })
+    };
+    rows.into_iter().map(describe).collect()
+}
+
+fn describe(db: &Connection, session: &Session, files: Vec<kept::KeptFile>) -> Result<bundle::Session> {
+    let key_of = |other: Option<i64>| other.map(|other| sessions::get(db, other).map(|other| other.key)).transpose();
+    let source = sources::find(db, session.address.as_deref().unwrap_or_default())?.map(|source| bundle::Source {
+        root: source.root.split_once(':').map_or("", |(_, path)| path).to_owned(),
+        address: source.address,
+        transcript: source.transcript,
+    });
+    let file =
+        |kept::KeptFile { path, anchor, is_support, bytes, .. }| bundle::KeptFile { path, anchor, is_support, bytes };
+    let session = session.clone();
+    Ok(bundle::Session {
+        chat_model: chats::model(db, session.id)?,
+        draft: chats::draft_and_omitted_turns(db, session.id)?.0,
+        parent: key_of(session.parent)?,
+        successor: key_of(session.successor)?,
+        source_title_hash: session.source_title_hash.map(|hash| hash.to_string()),
+        files: files.into_iter().map(file).collect(),
+        source,
+        key: session.key,
+        agent: session.agent,
+        canonical_id: session.canonical_id,
+        identity: session.identity,
+        listed: session.listed,
+        title: session.title,
+        title_origin: session.title_origin,
+        project: session.project,
+        model: session.model,
+        topic_id: session.topic_id,
+        created_at: session.created_at,
+        updated_at: session.updated_at,
+        workspace: session.workspace,
+        position: session.position,
+        pinned: session.pinned,
+        lifecycle: session.lifecycle,
+        relation: session.relation,
+        parent_call: session.parent_call,
+        superseded: session.superseded,
+    })
+}
