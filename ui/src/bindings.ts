@@ -57,6 +57,74 @@ export const commands = {
 	mergeWorkspace: (params: MergeWorkspace) => __TAURI_INVOKE<Done>("merge_workspace", { params }),
 	/**  Its sessions go to the workspace for sessions with no project. */
 	removeWorkspace: (params: RemoveWorkspace) => __TAURI_INVOKE<Done>("remove_workspace", { params }),
+	/**  Reads local files only, and never returns a key. */
+	modelSettings: (params: NoParams) => __TAURI_INVOKE<ModelSettingsView>("model_settings", { params }),
+	/**  Adds a provider, or replaces the one of that name. The first model becomes the default if none is. */
+	saveProvider: (params: ProviderForm) => __TAURI_INVOKE<Done>("save_provider", { params }),
+	removeProvider: (params: ProviderName) => __TAURI_INVOKE<Done>("remove_provider", { params }),
+	/**  May ask the user to unlock the keychain. */
+	providerKeyStatus: (params: ProviderName) => __TAURI_INVOKE<KeyStatus>("provider_key_status", { params }),
+	/**  Asks the provider's server which models it has. */
+	fetchModels: (params: ProviderForm) => __TAURI_INVOKE<ModelList>("fetch_models", { params }),
+	/**  Asks one model for a few tokens. */
+	testConnection: (params: ProviderForm) => __TAURI_INVOKE<Done>("test_connection", { params }),
+	/**  Sets or removes the default model, or a workspace's. */
+	chooseModel: (params: ChooseModel) => __TAURI_INVOKE<Done>("choose_model", { params }),
+	approvePlugin: (params: ApprovePlugin) => __TAURI_INVOKE<Done>("approve_plugin", { params }),
+	/**  Says where `generate_titles` would send prompts, and sends nothing. */
+	planTitles: (params: GenerateTitles) => __TAURI_INVOKE<TitlePlan>("plan_titles", { params }),
+	/**  Returns once the model has answered. */
+	generateTitle: (params: GenerateTitle) => __TAURI_INVOKE<Mutation>("generate_title", { params }),
+	/**  Returns when all are done or the run is cancelled. One undo step. */
+	generateTitles: (params: GenerateTitles) => __TAURI_INVOKE<TitlesReport>("generate_titles", { params }),
+	cancelOperation: (params: CancelOperation) => __TAURI_INVOKE<Done>("cancel_operation", { params }),
+	/**  Opens a chat in a new session, which is listed from its first prompt on. */
+	newChat: (params: NewChat) => __TAURI_INVOKE<ChatState>("new_chat", { params }),
+	/**  Opens a chat in the session itself if `canChat`, and otherwise in a copy. */
+	continueHere: (params: ContinueHere) => __TAURI_INVOKE<ChatState>("continue_here", { params }),
+	/**  Makes the runtime binding that sending, stopping and changing the model need. */
+	openChat: (params: TargetParams) => __TAURI_INVOKE<ChatState>("open_chat", { params }),
+	/**  Stops any reply first. */
+	closeChat: (params: TargetParams) => __TAURI_INVOKE<ChatState>("close_chat", { params }),
+	chatState: (params: TargetParams) => __TAURI_INVOKE<ChatState>("chat_state", { params }),
+	/**  Returns once the prompt is durable. The reply arrives as hints. */
+	sendMessage: (params: ChatText) => __TAURI_INVOKE<ChatState>("send_message", { params }),
+	/**  Keeps the text so far, as an interrupted turn. */
+	stopReply: (params: TargetParams) => __TAURI_INVOKE<ChatState>("stop_reply", { params }),
+	/**  Retracts the last reply, and asks again. */
+	retryReply: (params: TargetParams) => __TAURI_INVOKE<ChatState>("retry_reply", { params }),
+	setChatModel: (params: SetChatModel) => __TAURI_INVOKE<ChatState>("set_chat_model", { params }),
+	saveDraft: (params: ChatText) => __TAURI_INVOKE<Done>("save_draft", { params }),
+	listSources: (params: NoParams) => __TAURI_INVOKE<SourceList>("list_sources", { params }),
+	addSource: (params: SourceFolderParams) => __TAURI_INVOKE<Done>("add_source", { params }),
+	/**  What was read from it stays in the library, as it does when a source is switched off. */
+	removeSource: (params: SourceFolderParams) => __TAURI_INVOKE<Done>("remove_source", { params }),
+	setSourceEnabled: (params: SourceFolderParams) => __TAURI_INVOKE<Done>("set_source_enabled", { params }),
+	getPreferences: (params: NoParams) => __TAURI_INVOKE<Preferences>("get_preferences", { params }),
+	setPreferences: (params: SetPreferences) => __TAURI_INVOKE<Preferences>("set_preferences", { params }),
+	storageUsage: (params: NoParams) => __TAURI_INVOKE<StorageUsage>("storage_usage", { params }),
+	previewImport: (params: ImportParams) => __TAURI_INVOKE<ImportPreview>("preview_import", { params }),
+	/**  Reads an export or a bundle. A later export updates its conversations rather than doubling them. */
+	import: (params: ImportParams) => __TAURI_INVOKE<ImportReport>("import", { params }),
+	/**  Backs up a selection or the whole library, with titles, workspaces and the vault. */
+	exportBundle: (params: ExportBundle) => __TAURI_INVOKE<BundleReport>("export_bundle", { params }),
+	previewPutBack: (params: TargetParams) => __TAURI_INVOKE<FilePlan>("preview_put_back", { params }),
+	/**  Creates the agent's deleted files again. Never overwrites one. */
+	putBack: (params: TargetParams) => __TAURI_INVOKE<Mutation>("put_back", { params }),
+	/**  The command that resumes a session in its own agent, in its workspace's folder. */
+	resumeCommand: (params: ResumeParams) => __TAURI_INVOKE<Resume>("resume_command", { params }),
+	/**  Writes a conversation as a new session of an agent. */
+	continueIn: (params: ContinueIn) => __TAURI_INVOKE<Continuation>("continue_in", { params }),
+	previewRemoval: (params: SelectionParams) => __TAURI_INVOKE<FilePlan>("preview_removal", { params }),
+	/**  Removes trashed sessions' files from their agents. Restoring a session puts them back. */
+	removeFromAgent: (params: SelectionParams) => __TAURI_INVOKE<BulkReport>("remove_from_agent", { params }),
+	/**  The workspaces whose folder is gone. */
+	missingFolders: (params: NoParams) => __TAURI_INVOKE<MissingFolders>("missing_folders", { params }),
+	/**  Where a workspace's folder may be now. */
+	suggestFolders: (params: WorkspaceParams) => __TAURI_INVOKE<FolderSuggestions>("suggest_folders", { params }),
+	previewRelink: (params: RelinkParams) => __TAURI_INVOKE<RelinkPlan>("preview_relink", { params }),
+	/**  Points a workspace, and so all its sessions, at a new folder. One undo step. */
+	relinkWorkspace: (params: RelinkParams) => __TAURI_INVOKE<BulkReport>("relink_workspace", { params }),
 };
 
 /** Events */
@@ -65,20 +133,32 @@ export const events = {
 };
 
 /* Types */
-export type Action = "archive" | "restore" | "delete" | "move" | "pin" | "unpin" | "rename" | 
+export type Action = "archive" | "restore" | "delete" | "move" | "pin" | "unpin" | "rename" | "relink" | 
 /**  Final: it has no undo step. */
 "purge";
 
 /**  The program that a conversation came from. */
 export type Agent = "claude-code" | "codex" | "reasonix" | "gemini-cli" | "opencode" | "chatgpt" | "claude-ai" | "threadkeep";
 
+export type AgentStorage = {
+	agent: Agent,
+	sessions: number,
+	history: number,
+	vault: number,
+};
+
 export type AllowLinkedFolder = {
 	/**  The problem's path. */
 	link: string,
 };
 
+export type ApprovePlugin = {
+	fingerprint: string,
+	approved: boolean,
+};
+
 export type BulkParams = {
-	/**  Any but `rename`. */
+	/**  Any but `rename` and `relink`. */
 	action: Action,
 	selection: Selection,
 	/**  For `move`. */
@@ -93,8 +173,62 @@ export type BulkReport = {
 	failures: Failure[],
 };
 
+export type BundleFolder = {
+	path: string,
+	exists: boolean,
+};
+
+export type BundleReport = {
+	sessions: number,
+	bytes: number,
+};
+
+export type CancelOperation = {
+	operationId: string,
+};
+
 /**  Why something in a source could not be read. A closed list, so that no conversation text leaks through it. */
 export type Cause = "broken_record" | "record_too_large" | "permission_denied" | "not_a_file" | "read_failed" | "damaged" | "unsupported_version" | "missing_piece" | "link_leads_outside" | "reader_fault";
+
+/**  If `index` is not the number of deltas that a client has, it missed one, and asks `chat_state` again. */
+export type ChatDelta = {
+	targetKey: string,
+	messageId: string,
+	index: number,
+	text: string,
+	isReasoning: boolean,
+};
+
+export type ChatState = {
+	targetKey: string,
+	target: Target,
+	status: ChatStatus,
+	/**  The model that the next reply would come from. */
+	model: string | null,
+	draft: string,
+	/**  The earliest turns that the last request left out, because they did not fit the model. */
+	omittedTurns: number,
+	/**  The reply so far. It enters the history, under the same id, when it ends. */
+	reply: PartialReply | null,
+	/**  Why the last reply failed. */
+	error: Error | null,
+};
+
+export type ChatStatus = 
+/**  No runtime binding: `open_chat` makes one. */
+"closed" | "ready" | "replying";
+
+export type ChatText = {
+	target: Target,
+	text: string,
+};
+
+export type ChooseModel = {
+	/**  Without it, this sets the default model. */
+	workspaceId?: string | null,
+	/**  Without it, the choice is removed. */
+	model?: string | null,
+};
 
 export type Content = {
 	text: string,
@@ -102,6 +236,30 @@ export type Content = {
 	offset: number,
 	nextOffset: number | null,
 	bytes: number,
+};
+
+export type Continuation = {
+	command: string,
+	sourcePath: string | null,
+	folder: string,
+	leftOut: LeftOutCounts,
+};
+
+export type ContinueHere = {
+	target: Target,
+	/**  For the copy, if one is needed. Repeating it returns the same chat. */
+	operationId: string,
+};
+
+export type ContinueIn = {
+	target: Target,
+	agent: Agent,
+	/**  Chosen by the caller. Repeating it returns the same session. */
+	operationId: string,
+	/**  Hand over only what a fork at this turn would hold. */
+	turnId?: string | null,
+	/**  The project folder. By default the workspace's, the recorded one, or else the home folder. */
+	folder?: string | null,
 };
 
 export type CopySession = {
@@ -140,11 +298,41 @@ export type Error = {
 
 export type ErrorCode = "invalid_selector" | "invalid_input" | "invalid_boundary" | "target_not_found" | "ambiguous_target" | "target_changed" | "title_conflict" | "stale_cursor" | "operation_busy" | "no_messages" | "runtime_not_open" | "runtime_not_ready" | "archived" | "unsupported" | "provider_unavailable" | "model_not_configured" | "plugin_not_approved" | "cancelled" | "session_damaged" | "nothing_to_undo" | "library_unavailable" | "operation_failed";
 
+export type ExportBundle = {
+	/**  An absolute path. */
+	path: string,
+	/**  The whole library by default. */
+	selection?: Selection | null,
+	overwrite?: boolean | null,
+	operationId?: string | null,
+};
+
 export type Failure = {
 	/**  Null if the session could not be found. */
 	title: string | null,
 	target: Target | null,
 	error: Error,
+};
+
+export type FileMove = {
+	from: string,
+	to: string,
+};
+
+/**  The agents' files that an action would create or remove, and the sessions that it would leave alone. */
+export type FilePlan = {
+	files: string[],
+	failures: Failure[],
+};
+
+export type FolderMapping = {
+	from: string,
+	to: string,
+};
+
+export type FolderSuggestions = {
+	/**  Likeliest first. */
+	folders: string[],
 };
 
 export type ForkSession = {
@@ -154,6 +342,20 @@ export type ForkSession = {
 	operationId: string,
 };
 
+export type GenerateTitle = {
+	target: Target,
+	/**  Lets `cancel_operation` name this run. */
+	operationId?: string | null,
+};
+
+export type GenerateTitles = {
+	selection: Selection,
+	/**  Leave out sessions that have any title. Titles that a person gave are always left alone. */
+	onlyUntitled?: boolean | null,
+	/**  Names the progress hints, the undo step and the run for `cancel_operation`. */
+	operationId?: string | null,
+};
+
 /**  Says that something changed, after it was committed. Storage stays the authority: read the target again. */
 export type Hint = { method: "session_metadata_changed"; params: SessionHint } | { method: "session_archived"; params: SessionHint } | { method: "session_restored"; params: SessionHint } | { method: "session_moved"; params: SessionHint } | 
 /**  Moved to the trash, or purged. */
@@ -161,7 +363,9 @@ export type Hint = { method: "session_metadata_changed"; params: SessionHint } |
 /**  Messages were added, changed or retracted. */
 { method: "session_history_changed"; params: SessionHint } | 
 /**  Ends every run of committed changes. */
-{ method: "project_tree_changed"; params: TreeHint } | { method: "sync_progress"; params: SyncStatus } | { method: "operation_progress"; params: OperationProgress };
+{ method: "project_tree_changed"; params: TreeHint } | { method: "sync_progress"; params: SyncStatus } | { method: "operation_progress"; params: OperationProgress } | 
+/**  These two only reach the process that has the chat open. */
+{ method: "chat_changed"; params: ChatState } | { method: "chat_delta"; params: ChatDelta };
 
 /**  A batch of hints, in the order of their commits. */
 export type Hints = Hint[];
@@ -205,6 +409,44 @@ export type HistoryWindowParams = {
 	/**  32 by default, up to 100. */
 	limit?: number | null,
 	includeContext?: boolean | null,
+};
+
+export type ImportParams = {
+	/**  An export's ZIP, folder or JSON file, or a bundle. */
+	path: string,
+	/**  For a bundle: where its project folders are on this computer. */
+	folders?: FolderMapping[] | null,
+	/**  Names the progress hints. */
+	operationId?: string | null,
+};
+
+export type ImportPreview = {
+	isBundle: boolean,
+	/**  Known beforehand only for a bundle, as are its folders. */
+	sessions: number | null,
+	folders: BundleFolder[],
+};
+
+export type ImportReport = {
+	/**  In the file, whether new, updated or already here. */
+	sessions: number,
+	added: number,
+	problems: number,
+	/**  The first few. */
+	details: ProblemView[],
+	first: Target | null,
+};
+
+export type KeyStatus = {
+	hasKey: boolean,
+};
+
+/**  What the new session lacks. */
+export type LeftOutCounts = {
+	earlierTurns: number,
+	reasoning: number,
+	images: number,
+	shortened: number,
 };
 
 export type Lifecycle = "active" | "archived" | "trashed";
@@ -302,6 +544,32 @@ export type MessageView = {
 	turn?: TurnState | null,
 };
 
+export type MissingFolder = {
+	workspaceId: string,
+	root: string,
+};
+
+export type MissingFolders = {
+	workspaces: MissingFolder[],
+};
+
+export type ModelList = {
+	models: string[],
+};
+
+export type ModelOrigin = "settings" | "reasonix" | "plugin";
+
+export type ModelSettingsView = {
+	defaultModel: string | null,
+	workspaceModels: WorkspaceModel[],
+	/**  As in `config.toml`. */
+	providers: ProviderConfig[],
+	/**  All that can be chosen: from the providers above, the user's Reasonix settings and plugins. */
+	models: OfferedModel[],
+	plugins: PluginInfo[],
+	presets: Preset[],
+};
+
 export type MoveSession = {
 	target: Target,
 } & Destination;
@@ -319,7 +587,22 @@ export type Mutation = {
 /**  The row to go in front of, by target or by `targetKey`. */
 export type Neighbour = Target | string;
 
+export type NewChat = {
+	workspaceId?: string | null,
+	model?: string | null,
+};
+
 export type NoParams = Record<string, never>;
+
+export type OfferedModel = {
+	model: string,
+	origin: ModelOrigin,
+	/**  Who is sent the text: a host name, or a plugin's name. */
+	destination: string,
+	/**  The server is on this computer. Never true of a plugin, which may send text anywhere. */
+	isLocal: boolean,
+	contextWindow: number | null,
+};
 
 export type OperationProgress = {
 	operationId: string,
@@ -355,9 +638,54 @@ export type PartView = {
 	subagent?: SessionLink | null,
 };
 
+export type PartialReply = {
+	messageId: string,
+	text: string,
+	reasoning: string,
+	/**  How many deltas it is made of. */
+	deltas: number,
+};
+
 export type PinSession = {
 	target: Target,
 	pinned: boolean,
+};
+
+/**  What the user should see before approving a plugin. */
+export type PluginInfo = {
+	name: string,
+	version: string,
+	description: string,
+	folder: string,
+	models: string[],
+	/**  The program and its arguments. */
+	command: string[],
+	/**  The user's environment variables that it would be given. */
+	variables: string[],
+	/**  The plugins that start before it. Each needs its own approval. */
+	dependencies: string[],
+	/**  Adding this to `approved_plugins` approves it. `None` when it cannot be read. */
+	fingerprint: string | null,
+	approved: boolean,
+	/**  Why it could not start even if approved. */
+	problem: string | null,
+};
+
+export type Preferences = {
+	/**  Titles given here are also written to the agent's own list. */
+	deliverTitles: boolean,
+	/**  The agents that delete old conversations, whose files the vault therefore keeps. */
+	expiringAgents: Agent[],
+	/**  Those of them for which that is switched off. */
+	unkeptAgents: Agent[],
+};
+
+/**  A starting point for a well-known provider. It names no models: those change too often, so they are fetched. */
+export type Preset = {
+	label: string,
+	provider: ProviderConfig,
+	/**  The variable that usually holds the key. `None` when no key is needed. */
+	usualKeyVariable: string | null,
 };
 
 export type ProblemPage = {
@@ -381,6 +709,34 @@ export type ProblemView = {
 export type Progress = {
 	done: number,
 	total: number,
+};
+
+/**  One `[[providers]]` table. */
+export type ProviderConfig = {
+	name: string,
+	kind: ProviderKind,
+	base_url: string,
+	models?: string[],
+	/**  The variable that holds the key. Without one, the key is in the keychain or none is needed. */
+	api_key_env: string | null,
+	/**  How many tokens the models take in. */
+	context_window: number | null,
+};
+
+/**  Neither `Debug` nor `Serialize`, so that the key cannot be logged or sent back. */
+export type ProviderForm = {
+	provider: ProviderConfig,
+	/**  Without it, the key that is already in the keychain or the variable is used. */
+	key?: string | null,
+	/**  For `test_connection`. The provider's first by default. */
+	model?: string | null,
+};
+
+/**  The protocol that an endpoint speaks. */
+export type ProviderKind = "openai" | "anthropic" | "gemini";
+
+export type ProviderName = {
+	name: string,
 };
 
 export type ReadContent = {
@@ -408,6 +764,22 @@ export type ReadField = {
 /**  How a session came from its parent. */
 export type Relation = "fork" | "copy" | "subagent";
 
+export type RelinkParams = {
+	workspaceId: string,
+	/**  Where the project folder is now. */
+	root: string,
+	/**  Also move Claude Code's files, so that its own list shows them in the new folder. */
+	moveFiles?: boolean | null,
+};
+
+export type RelinkPlan = {
+	/**  All of them follow the workspace. */
+	sessions: number,
+	moves: FileMove[],
+	/**  Sessions whose files would stay where they are. */
+	failures: Failure[],
+};
+
 export type RemoveWorkspace = {
 	workspaceId: string,
 };
@@ -421,6 +793,18 @@ export type ReorderWorkspace = {
 	workspaceId: string,
 	/**  The workspace to go in front of. Last by default. */
 	before?: string | null,
+};
+
+export type Resume = {
+	/**  Quoted for the user's shell. */
+	command: string,
+	folder: string,
+};
+
+export type ResumeParams = {
+	target: Target,
+	/**  Also run the command, in a new window of the user's terminal. */
+	openTerminal?: boolean | null,
 };
 
 export type Role = "user" | "assistant" | "tool" | "system";
@@ -463,15 +847,21 @@ export type SearchParams = {
 	cursor?: string | null,
 } & SessionFilter;
 
-/**  Exactly one of `targets` and `filter`. */
+/**  Exactly one of `targets`, `filter` and `changedBy`. */
 export type Selection = {
 	targets?: Target[] | null,
 	filter?: SessionFilter | null,
 	/**  Narrows `filter` to the sessions that this search finds. */
 	query?: string | null,
 	insideWords?: boolean | null,
+	/**  The sessions that the action with this operation id changed. */
+	changedBy?: string | null,
 	/**  `targetKey`s to leave out. */
 	except?: string[] | null,
+};
+
+export type SelectionParams = {
+	selection: Selection,
 };
 
 export type SessionFilter = {
@@ -514,6 +904,13 @@ export type SessionRef = {
 	sessionId: string,
 };
 
+export type SessionStorage = {
+	session: SessionLink,
+	agent: Agent,
+	history: number,
+	vault: number,
+};
+
 export type SessionSummary = {
 	/**  Opaque, and the same for the session's whole life. */
 	targetKey: string,
@@ -545,6 +942,21 @@ export type SessionSummary = {
 	/**  Lines and files of this session that could not be read. */
 	problems: number,
 	parent: Parent | null,
+	/**  No source or import feeds it, so a chat can go on in it without a copy. */
+	canChat: boolean,
+	/**  Its source is missing, and the vault has its files. */
+	canPutBack: boolean,
+};
+
+export type SetChatModel = {
+	target: Target,
+	model: string,
+};
+
+/**  What is left out stays as it is. */
+export type SetPreferences = {
+	deliverTitles?: boolean | null,
+	unkeptAgents?: Agent[] | null,
 };
 
 export type SetTitle = {
@@ -554,9 +966,47 @@ export type SetTitle = {
 	expectedVersion?: string | null,
 };
 
+export type SourceFolderParams = {
+	agent: Agent,
+	/**  The agent's own folder, such as a `.claude`, or a home folder that holds one. */
+	path: string,
+	/**  For `set_source_enabled`. */
+	enabled?: boolean | null,
+};
+
+export type SourceList = {
+	sources: SourceView[],
+};
+
+export type SourceView = {
+	agent: Agent,
+	path: string,
+	exists: boolean,
+	enabled: boolean,
+	/**  By the user, who can remove it again. */
+	added: boolean,
+	sessions: number,
+	/**  Of its transcripts. */
+	bytes: number,
+	problems: number,
+};
+
 export type Span = {
 	start: number,
 	end: number,
+};
+
+/**  In bytes. */
+export type StorageUsage = {
+	folder: string,
+	database: number,
+	index: number,
+	vault: number,
+	other: number,
+	/**  What emptying the trash would free, at most. */
+	trash: number,
+	agents: AgentStorage[],
+	largest: SessionStorage[],
 };
 
 export type SyncReport = {
@@ -597,9 +1047,27 @@ export type TitleOrigin =
 /**  The format does not say, so a person may have chosen it. */
 "unknown";
 
+/**  Where a selection's prompts would go. */
+export type TitlePlan = {
+	/**  How many would be sent, and to which models. */
+	sessions: number,
+	models: OfferedModel[],
+	withoutModel: number,
+	skipped: number,
+};
+
 export type TitleSnapshot = {
 	title: string,
 	titleVersion: string,
+};
+
+export type TitlesReport = {
+	operationId: string,
+	changed: number,
+	/**  Had a title to keep, had no prompt, or were not reached before a cancel. */
+	skipped: number,
+	cancelled: boolean,
+	failures: Failure[],
 };
 
 /**
@@ -683,6 +1151,15 @@ export type WorkspaceId = {
 
 export type WorkspaceList = {
 	workspaces: Workspace[],
+};
+
+export type WorkspaceModel = {
+	workspaceId: string,
+	model: string,
+};
+
+export type WorkspaceParams = {
+	workspaceId: string,
 };
 
 /* Tauri Specta runtime */

@@ -53,7 +53,7 @@ export function announce(action: Action, report: BulkReport, title?: string) {
 }
 
 /** Applies one action to any number of sessions, as one undo step. */
-export async function apply(action: Exclude<Action, "rename">, subject: Subject, destination?: Destination) {
+export async function apply(action: Exclude<Action, "rename" | "relink">, subject: Subject, destination?: Destination) {
   const { selection } = subject;
   const report = await attempt(
     withProgress((operationId) => commands.bulk({ action, selection, destination, operationId })),

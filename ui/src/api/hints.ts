@@ -18,6 +18,8 @@ const STALE: { [Method in keyof Params]: (params: Params[Method]) => QueryKey[] 
   project_tree_changed: () => [keys.problems, keys.sync, ...ARRANGEMENT],
   sync_progress: () => [keys.sync, keys.problems, keys.search],
   operation_progress: () => [],
+  chat_changed: () => [],
+  chat_delta: () => [],
 };
 
 function staleBy<Method extends keyof Params>(hint: { method: Method; params: Params[Method] }): QueryKey[] {

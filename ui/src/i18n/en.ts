@@ -124,6 +124,8 @@ export const en = {
     failures: "These were left as they are",
   },
   done: {
+    relink_one: "Relinked {{count, number}} conversation",
+    relink_other: "Relinked {{count, number}} conversations",
     archive_one: "Archived {{count, number}} conversation",
     archive_other: "Archived {{count, number}} conversations",
     restore_one: "Restored {{count, number}} conversation",
@@ -142,6 +144,7 @@ export const en = {
     purge_other: "Deleted {{count, number}} conversations forever",
   },
   step: {
+    relink: "Relink",
     archive: "Archive",
     restore: "Restore",
     delete: "Move to trash",

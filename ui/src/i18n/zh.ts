@@ -117,6 +117,7 @@ export const zh: Translation = {
     failures: "以下对话未作更改",
   },
   done: {
+    relink_other: "已重新关联 {{count, number}} 个对话",
     archive_other: "已归档 {{count, number}} 个对话",
     restore_other: "已恢复 {{count, number}} 个对话",
     delete_other: "已将 {{count, number}} 个对话移到回收站",
@@ -127,6 +128,7 @@ export const zh: Translation = {
     purge_other: "已永久删除 {{count, number}} 个对话",
   },
   step: {
+    relink: "重新关联",
     archive: "归档",
     restore: "恢复",
     delete: "移到回收站",
