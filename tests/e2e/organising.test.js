@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Key } from "webdriverio";
 import { ClaudeSession, hashAgentFiles, writeCodex, writeReasonix } from "./support/agents.js";
@@ -7,12 +8,15 @@ import { HIT, ROW, TOAST } from "./support/window.js";
 // One tour: each test goes on from what the last left in the library.
 const HEADING = ".line.heading";
 let original;
+let renamed;
 
 const app = useApp((home) => {
   writeReasonix(home, "garden", "Prune the roses", "In March.");
   writeCodex(home, "garden", "Water the tomatoes", "Every morning.");
-  for (const prompt of ["Price the jam", "Count the stock", "Fix the basket"])
-    new ClaudeSession(home, "shop").turn(prompt);
+  const [, { path }] = ["Price the jam", "Count the stock", "Fix the basket"].map((prompt) =>
+    new ClaudeSession(home, "shop").turn(prompt),
+  );
+  renamed = { path, text: readFileSync(path, "utf8") };
   original = hashAgentFiles(home);
 });
 
@@ -118,7 +122,7 @@ test("workspaces are created, renamed, reordered, merged and removed", async () 
   await app.see(HEADING).toEqual(["Outdoors2", "No project3"]);
 });
 
-test("all of it is there after a restart, and no agent's file has changed", async () => {
+test("all of it is there after a restart, and only a title was written to the agents' files", async () => {
   await app.menu(ROW, "Price the jam", "Archive");
   await app.confirm("Archive");
   const arranged = [
@@ -134,5 +138,11 @@ test("all of it is there after a restart, and no agent's file has changed", asyn
   await app.seeList().toEqual(arranged);
   await app.view("Archived");
   await app.seeList().toEqual(["# No project", "Price the jam"]);
-  expect(hashAgentFiles(app.home)).toEqual(original);
+  expect(hashAgentFiles(app.home)).toEqual({ ...original, [renamed.path]: expect.any(String) });
+  const now = readFileSync(renamed.path, "utf8");
+  expect(now.startsWith(renamed.text)).toBe(true);
+  expect(JSON.parse(now.slice(renamed.text.length))).toMatchObject({
+    type: "custom-title",
+    customTitle: "Stocktaking",
+  });
 });
