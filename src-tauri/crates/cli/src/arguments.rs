@@ -1,6 +1,6 @@
 use clap::{Args, Parser, Subcommand};
 use threadkeep_model::Agent;
-use threadkeep_model::api::LifecycleFilter;
+use threadkeep_model::api::{LifecycleFilter, SessionOrder};
 
 /// Finds, reads, searches and organises your AI conversations.
 ///
@@ -24,11 +24,14 @@ pub enum Command {
     List {
         #[command(flatten)]
         filter: Filter,
+        /// activity, arranged, size or title
+        #[arg(long)]
+        sort: Option<SessionOrder>,
         /// How many; 0 for all
         #[arg(long, short = 'n', default_value_t = 50)]
         limit: u32,
     },
-    /// Search all text; "quotes" make a phrase
+    /// Search all text; "quotes" make a phrase, -word excludes, and role:, file:, after: and before: filter
     Search(Search),
     /// Print a conversation
     Show(Show),
@@ -169,6 +172,12 @@ pub struct Search {
     /// Also match inside words
     #[arg(long)]
     pub inside_words: bool,
+    /// Take the query as a regular expression
+    #[arg(long, short = 'e')]
+    pub regex: bool,
+    /// Latest activity first, instead of best match first
+    #[arg(long)]
+    pub by_date: bool,
     /// How many; 0 for all
     #[arg(long, short = 'n', default_value_t = 20)]
     pub limit: u32,

@@ -124,7 +124,7 @@ impl Context {
 
     pub fn filter(&self, filter: &Filter) -> Outcome<SessionFilter> {
         let workspace_id = filter.workspace.as_deref().map(|name| self.workspace(name)).transpose()?;
-        Ok(SessionFilter { lifecycle: filter.lifecycle, workspace_id, agent: filter.agent })
+        Ok(SessionFilter { lifecycle: filter.lifecycle, workspace_id, agent: filter.agent, ..Default::default() })
     }
 }
 

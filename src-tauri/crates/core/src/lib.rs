@@ -20,6 +20,7 @@ mod store;
 mod sync;
 mod token;
 mod transfer;
+mod window;
 
 pub use client::{CallError, Client, Interface};
 pub use follower::Follower;
@@ -27,3 +28,4 @@ pub use ids::operation_id;
 pub use library::Library;
 pub use ops::check::Violation;
 pub use threadkeep_sources::Environment;
+pub use window::WindowClaim;

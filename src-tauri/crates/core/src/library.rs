@@ -19,7 +19,7 @@ use crate::{Client, Follower, Interface, Violation, ops, sync};
 
 /// One open library. Any number of processes may have the same one open.
 #[derive(Clone)]
-pub struct Library(Arc<Core>);
+pub struct Library(pub(crate) Arc<Core>);
 
 /// What every operation works on.
 pub(crate) struct Core {

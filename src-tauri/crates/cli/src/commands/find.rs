@@ -8,10 +8,10 @@ use crate::arguments::{Filter, Search};
 use crate::context::{Context, Outcome};
 use crate::terminal;
 
-pub fn list(context: &Context, filter: &Filter, limit: u32) -> Outcome {
+pub fn list(context: &Context, filter: &Filter, order: Option<SessionOrder>, limit: u32) -> Outcome {
     let filter = context.filter(filter)?;
     let (sessions, next) = gather(limit, |limit, cursor| {
-        let params = ListSessions { filter: filter.clone(), limit: Some(limit), cursor, ..Default::default() };
+        let params = ListSessions { filter: filter.clone(), order, limit: Some(limit), cursor, ..Default::default() };
         Ok(context.client.list_sessions(params).map(|page| (page.sessions, page.next))?)
     })?;
     let (rows, has_more) = (context.session_rows(&sessions)?, next.is_some());
@@ -29,20 +29,30 @@ pub fn search(context: &Context, search: &Search) -> Outcome {
         query: search.query.join(" "),
         filter: context.filter(&search.filter)?,
         target: search.within.as_deref().map(|name| context.target(name)).transpose()?,
-        inside_words: Some(search.inside_words),
+        options: SearchOptions {
+            inside_words: Some(search.inside_words),
+            regex: Some(search.regex),
+            ..Default::default()
+        },
+        order: search.by_date.then_some(SearchOrder::Date),
         ..Default::default()
     };
-    let (mut complete, mut terms) = (true, Vec::new());
+    let (mut complete, mut terms, mut invalid_regex) = (true, Vec::new(), false);
     let (hits, next) = gather(search.limit, |limit, cursor| {
         let page = client.search(SearchParams { limit: Some(limit), cursor, ..params.clone() })?;
-        (complete, terms) = (complete && page.complete, page.terms);
+        (complete, terms, invalid_regex) = (complete && page.complete, page.terms, page.invalid_regex);
         Ok((page.hits, page.next))
     })?;
+    if invalid_regex {
+        eprintln!("That is no regular expression, so it was taken as text.");
+    }
     if hits.is_empty() && !context.json {
         eprintln!("Nothing found.");
     }
     let has_more = next.is_some();
-    context.print(&SearchPage { hits, next, complete, terms }, |page| page.hits.iter().map(describe).collect())?;
+    context.print(&SearchPage { hits, next, complete, terms, invalid_regex }, |page| {
+        page.hits.iter().map(describe).collect()
+    })?;
     mention_more(context, has_more);
     Ok(())
 }

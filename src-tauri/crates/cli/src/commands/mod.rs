@@ -33,7 +33,7 @@ fn dispatch(context: &Context, command: Command) -> Outcome {
         Command::Sync => maintain::sync(context),
         Command::Problems => maintain::problems(context),
         Command::Check => maintain::check(context),
-        Command::List { filter, limit } => find::list(context, &filter, limit),
+        Command::List { filter, sort, limit } => find::list(context, &filter, sort, limit),
         Command::Search(search) => find::search(context, &search),
         Command::Show(show) => show::conversation(context, &show),
         Command::Rename { session, title, expect } => arrange::rename(context, &session, title, expect),

@@ -7,13 +7,12 @@ use threadkeep_model::api::*;
 use threadkeep_model::{Lifecycle, Target};
 
 use super::resolve::{self, Resolved};
-use super::search::SEARCHED_LIFECYCLES;
-use super::{arrange, moving, purge};
+use super::{arrange, moving, purge, search};
 use crate::Client;
 use crate::bus::Notice;
 use crate::failure::{Blame, classify, invalid};
 use crate::library::Core;
-use crate::search::{Query, Walk, indexer};
+use crate::search::indexer;
 use crate::store::listing::Criteria;
 use crate::store::sessions::{self, Session};
 use crate::store::steps::Operation;
@@ -92,9 +91,7 @@ fn matching(core: &Core, filter: &SessionFilter, selection: &Selection) -> Resul
     if indexer::backlog(core)?.is_some() {
         indexer::catch_up(core)?;
     }
-    let query = Query::parse(query)?;
-    let mut walk = Walk::new(core, &query, &[], selection.inside_words == Some(true))?;
-    let found = core.store.read(|db| walk.find(db, &Criteria::new(db, filter, SEARCHED_LIFECYCLES)?, usize::MAX))?;
+    let found = search::find_all(core, query, &selection.options, filter)?;
     let except: HashSet<_> = selection.except.iter().flatten().collect();
     let kept = found.iter().filter(|found| found.representative.listed && !except.contains(&found.session.key));
     Ok(kept.map(|found| found.representative.target()).collect())

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use rusqlite::Connection;
-use threadkeep_model::api::{Hint, SessionHint, TreeHint};
+use threadkeep_model::api::{Hint, OpenRequest, SessionHint, TreeHint};
 
 use crate::store::changes::{self, Change, ChangeKind};
 use crate::store::{sessions, workspaces};
@@ -29,6 +29,10 @@ fn hint(db: &Connection, change: Change) -> Result<Option<Hint>> {
         ChangeKind::Deleted => Hint::SessionDeleted,
         ChangeKind::History => Hint::SessionHistoryChanged,
         ChangeKind::Tree => return Ok(None),
+        ChangeKind::Open => {
+            let session = sessions::by_key(db, &change.session_key.unwrap_or_default())?;
+            return Ok(Some(Hint::OpenRequested(OpenRequest { target: session.map(|session| session.target()) })));
+        }
     };
     let target_key = change.session_key.unwrap_or_default();
     let session = sessions::by_key(db, &target_key)?;

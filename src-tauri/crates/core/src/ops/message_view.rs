@@ -10,6 +10,7 @@ use crate::library::Core;
 use crate::store::blocks::BlockReader;
 use crate::store::body::Body;
 use crate::store::messages::{MessageRow, Messages};
+use crate::store::problems::Tally;
 use crate::store::sessions::{self, Session};
 use crate::token::Seal;
 
@@ -26,12 +27,16 @@ pub struct Viewer<'a> {
     blocks: BlockReader<'a>,
     seal: Seal,
     subagents: Vec<Session>,
+    unreadable_spots: Vec<i64>,
 }
 
 impl<'a> Viewer<'a> {
     pub fn new(core: &Core, session: &Session, messages: Messages<'a>) -> Result<Self> {
         let (seal, subagents) = (content::seal(core, session)?, sessions::subagents(messages.db, session.id)?);
-        Ok(Self { messages, blocks: BlockReader::new(messages.db), seal, subagents })
+        let troubled = session.address.as_ref().filter(|_| session.problems > 0);
+        let unreadable_spots =
+            troubled.map(|address| Tally::load(messages.db, address)).transpose()?.unwrap_or_default().spots();
+        Ok(Self { messages, blocks: BlockReader::new(messages.db), seal, subagents, unreadable_spots })
     }
 
     pub fn view(&mut self, row: &MessageRow) -> Result<MessageView> {
@@ -64,6 +69,7 @@ impl<'a> Viewer<'a> {
             kind: message.kind,
             at: message.at,
             retracted: row.retracted,
+            unreadable_after: self.unreadable_spots.contains(&row.subject),
             turn: turn.transpose()?,
             parts,
             id: message.id,

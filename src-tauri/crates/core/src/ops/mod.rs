@@ -9,6 +9,7 @@ pub mod hints;
 mod history;
 mod message_view;
 mod moving;
+mod overview;
 mod purge;
 pub mod resolve;
 mod search;
@@ -33,8 +34,9 @@ pub mod methods {
     pub use super::derive::{copy_session, fork_session};
     pub use super::history::{history_page, history_window, locate_message};
     pub use super::moving::move_session;
+    pub use super::overview::{count_by_activity, overview};
     pub use super::purge::purge_session;
-    pub use super::search::search;
+    pub use super::search::{find_in_session, search};
     pub use super::status::{allow_linked_folder, list_problems, sync, sync_status};
     pub use super::summary::{get_session, list_sessions};
     pub use super::titles::{set_title, title_snapshot};

@@ -119,6 +119,12 @@ fn erase(tx: &Tx, session: &Session, operation_id: &str) -> Result<()> {
         leave_tombstones(tx, session, ids::hash(identity))?;
         tx.run("UPDATE sources SET checkpoint = NULL WHERE identity = ?", [identity])?;
     }
+    tx.run(
+        "UPDATE usage SET is_copy = 0 WHERE (session, response) IN (
+            SELECT min(copy.session), response FROM usage AS own JOIN usage AS copy USING (response)
+            WHERE own.session = ?1 AND NOT own.is_copy AND copy.session != ?1 GROUP BY response)",
+        [session.id],
+    )?;
     blocks::release(tx, session.id)?;
     tx.run("DELETE FROM events WHERE session = ?", [session.id])?;
     tx.run("DELETE FROM sessions WHERE id = ?", [session.id]).map(drop)

@@ -94,6 +94,7 @@ fn summary(db: &Connection, session: Session) -> Result<SessionSummary> {
         model: session.model,
         user_messages: session.prompts,
         usage: session.usage,
+        bytes: session.bytes.unsigned_abs(),
         created_at: session.created_at,
         updated_at: session.updated_at,
         lifecycle: session.lifecycle,

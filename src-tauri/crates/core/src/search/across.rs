@@ -1,21 +1,20 @@
-//! Search across sessions: the best hit of each, exact matches first.
+//! Search across sessions: the best hit of each, by relevance or by date.
 
-use std::collections::HashSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use rusqlite::Connection;
+use serde::{Deserialize, Serialize};
 
-use super::candidates::Grouping;
-use super::index::{TEXT, View};
-use super::indexer::{self, SCANNED_BACKLOG};
+use super::candidates::Candidates;
+use super::proposer::Proposer;
 use super::query::Reach;
-use super::{Match, Matcher, Query};
-use crate::bus::Notice;
-use crate::library::Core;
+use super::{Match, Matcher, Request};
+use crate::api::SearchOrder;
 use crate::store::blocks::BlockReader;
 use crate::store::body::Place;
-use crate::store::events::{self, MESSAGE_RETRACT, Stage};
+use crate::store::events::{self, MESSAGE_RETRACT};
 use crate::store::listing::Criteria;
 use crate::store::sessions::{self, Session};
 use crate::store::titles::TitlePayload;
@@ -28,149 +27,199 @@ pub struct Found {
     pub best: Match,
 }
 
-/// One page's walk through the candidates.
-pub struct Walk<'a> {
-    core: &'a Core,
-    view: View,
-    query: &'a Query,
-    matcher: Matcher,
-    /// Sessions that were returned already, or that the filter rules out.
-    passed: HashSet<i64>,
-    refuted: HashSet<i64>,
+/// Where a search goes on. Listing the sessions returned keeps pages from repeating or skipping one as ranks shift.
+#[derive(Default, Clone, Serialize, Deserialize)]
+pub struct Position {
+    returned: Vec<i64>,
     pub inside_words: bool,
-    pub complete: bool,
+    /// A scan goes by activity instead, and has done all sessions from this time and id on.
+    scanned_from: Option<(i64, i64)>,
 }
 
-impl<'a> Walk<'a> {
-    /// Call it before the read begins, so that the database is never older than the index.
-    pub fn new(core: &'a Core, query: &'a Query, returned: &[i64], inside_words: bool) -> Result<Self> {
-        let is_reading = core.reads.progress().is_some_and(|progress| progress.done < progress.total);
-        Ok(Self {
-            core,
-            view: core.index.view(),
-            query,
-            matcher: Matcher::new(query)?,
-            passed: returned.iter().copied().collect(),
-            refuted: HashSet::new(),
-            inside_words,
-            complete: !is_reading,
-        })
+impl Position {
+    pub fn start(inside_words: bool) -> Self {
+        Self { inside_words, ..Self::default() }
+    }
+}
+
+/// One page's walk through the candidates.
+pub struct Walk<'a> {
+    pub db: &'a Connection,
+    pub request: &'a Request,
+    pub criteria: Criteria,
+    pub order: SearchOrder,
+    pub limit: usize,
+    /// A scan for a regular expression returns what it has after this long, so that results stream.
+    pub patience: Option<Duration>,
+    pub may_look_inside_words: bool,
+}
+
+impl Walk<'_> {
+    /// Returns the hits, and where to go on if there may be more.
+    pub fn run(&self, proposer: &mut Proposer, position: Position) -> Result<(Vec<Found>, Option<Position>)> {
+        let mut conditions = Vec::new();
+        for condition in &self.request.conditions {
+            let proposed =
+                condition.query.has_words().then(|| proposer.propose(self.db, &condition.query, Reach::WordStarts));
+            conditions.push(proposed.transpose()?.map(|grouping| grouping.by_session()));
+        }
+        let passed = position.returned.iter().copied().collect();
+        let mut judge =
+            Judge { walk: self, blocks: BlockReader::new(self.db), conditions, passed, refuted: HashSet::new() };
+        match self.request {
+            Request { query, has_syntax: false, is_pattern: false, .. } if query.terms.is_empty() => {
+                Ok((Vec::new(), None))
+            }
+            Request { query, is_pattern: false, .. } if query.has_words() => {
+                self.look_up(proposer, &mut judge, position)
+            }
+            _ => self.scan(&mut judge, position),
+        }
     }
 
-    pub fn find(&mut self, db: &Connection, criteria: &Criteria, limit: usize) -> Result<Vec<Found>> {
-        let mut found = Vec::new();
-        if self.query.terms.is_empty() {
-            return Ok(found);
-        }
-        let mut blocks = BlockReader::new(db);
-        if !self.query.has_words() {
-            for session in db.column("SELECT id FROM sessions ORDER BY updated_at DESC", [])? {
-                let sql = "SELECT id FROM events WHERE session = ? AND stage IS NOT NULL AND until IS NULL ORDER BY id";
-                let events = db.column(sql, [session])?;
-                found.extend(self.verify(&mut blocks, criteria, session, events.into_iter(), true)?);
-                if found.len() == limit {
-                    break;
-                }
-            }
-            return Ok(found);
-        }
-
-        let is_first_page = self.passed.is_empty();
+    fn look_up(
+        &self,
+        proposer: &mut Proposer,
+        judge: &mut Judge,
+        mut position: Position,
+    ) -> Result<(Vec<Found>, Option<Position>)> {
+        let (query, mut found) = (&self.request.query, Vec::new());
         for reach in [Reach::Exact, Reach::WordStarts, Reach::Anywhere] {
-            if reach == Reach::Anywhere {
-                self.inside_words |= is_first_page && found.is_empty();
-                if !self.inside_words {
-                    break;
+            let is_by_date = self.order == SearchOrder::Date;
+            let is_asked = match reach {
+                Reach::Exact => !is_by_date,
+                Reach::WordStarts if is_by_date => !position.inside_words,
+                Reach::WordStarts => query.widens_to_word_starts(),
+                Reach::Anywhere => {
+                    position.inside_words |=
+                        self.may_look_inside_words && position.returned.is_empty() && found.is_empty();
+                    judge.refuted.clear();
+                    position.inside_words
                 }
-                self.refuted.clear();
+            };
+            let mut ranked = if is_asked { proposer.propose(self.db, query, reach)?.ranked() } else { Vec::new() };
+            if is_by_date && !ranked.is_empty() {
+                let times: HashMap<i64, i64> =
+                    self.db.all("SELECT id, updated_at FROM sessions", [], |row| row.try_into())?.into_iter().collect();
+                ranked.sort_by_key(|candidates| {
+                    std::cmp::Reverse((times.get(&candidates.session).copied(), candidates.session))
+                });
             }
-            for mut candidates in self.candidates(db, reach)?.ranked() {
-                let session = candidates.session;
-                found.extend(self.verify(
-                    &mut blocks,
-                    criteria,
-                    session,
-                    candidates.events(),
-                    reach == Reach::Anywhere,
-                )?);
-                if found.len() == limit {
-                    return Ok(found);
+            for mut candidates in ranked {
+                let Some(hit) = judge.verify(candidates.session, candidates.events(), reach == Reach::Anywhere)? else {
+                    continue;
+                };
+                if found.len() == self.limit {
+                    position.returned.extend(found.iter().map(|found: &Found| found.session.id));
+                    return Ok((found, Some(position)));
                 }
+                found.push(hit);
             }
         }
-        Ok(found)
+        Ok((found, None))
     }
 
-    fn candidates(&mut self, db: &Connection, reach: Reach) -> Result<Grouping> {
-        let mut grouping = Grouping::default();
-        if let Some((searcher, query)) = self.view.searcher.as_ref().zip(self.query.for_index(TEXT, reach)?) {
-            let searched = catch_unwind(AssertUnwindSafe(|| grouping.add_matches(searcher, &*query)));
-            if let Err(failure) = searched.unwrap_or_else(|_| Err(anyhow!("the index made a search panic"))) {
-                if failure
-                    .downcast_ref()
-                    .is_some_and(|error| matches!(error, tantivy::TantivyError::InvalidArgument(_)))
-                {
-                    return Err(
-                        crate::failure::invalid("That search is too complex. Try fewer or shorter words.").into()
-                    );
-                }
-                tracing::warn!("the index is damaged, and will be rebuilt");
-                self.core.index.report_damage();
-                self.core.bus.send(Notice::Progressed);
-                self.view = View::default();
+    fn scan(&self, judge: &mut Judge, mut position: Position) -> Result<(Vec<Found>, Option<Position>)> {
+        let (began, mut found) = (Instant::now(), Vec::new());
+        let sql =
+            "SELECT updated_at, id FROM sessions WHERE (updated_at, id) < (?, ?) ORDER BY updated_at DESC, id DESC";
+        for (updated_at, session) in
+            self.db.all(sql, position.scanned_from.unwrap_or((i64::MAX, 0)), |row| row.try_into())?
+        {
+            let hit = judge.verify(session, all_events(self.db, session)?.into_iter(), true)?;
+            if hit.is_some() && found.len() == self.limit {
+                return Ok((found, Some(position)));
+            }
+            found.extend(hit);
+            position.scanned_from = Some((updated_at, session));
+            if self.request.is_pattern && self.patience.is_some_and(|patience| began.elapsed() > patience) {
+                return Ok((found, Some(position)));
             }
         }
-        // What is not indexed yet is simply read. During a first sync, that is only the newest of it.
-        let latest = events::latest(db)?;
-        for stage in [Stage::Conversation, Stage::Tools].into_iter().filter(|_| reach != Reach::WordStarts) {
-            let indexed = self.view.watermarks[stage as usize];
-            self.complete &= latest - indexed <= SCANNED_BACKLOG;
-            for entry in indexer::entries(db, stage, indexed.max(latest - SCANNED_BACKLOG), latest)? {
-                grouping.add(entry.session, entry.event, 0.0);
-            }
-        }
-        Ok(grouping)
+        Ok((found, None))
     }
+}
 
-    fn verify(
-        &mut self,
-        blocks: &mut BlockReader,
-        criteria: &Criteria,
-        session: i64,
-        events: impl Iterator<Item = i64>,
-        inside_words: bool,
-    ) -> Result<Option<Found>> {
-        if self.passed.contains(&session) {
+/// Decides from the stored text whether a session is a hit.
+struct Judge<'a> {
+    walk: &'a Walk<'a>,
+    blocks: BlockReader<'a>,
+    /// For each of the request's conditions, its candidates; `None` where all events have to be read.
+    conditions: Vec<Option<HashMap<i64, Candidates>>>,
+    /// Sessions that were returned already, or that are ruled out.
+    passed: HashSet<i64>,
+    refuted: HashSet<i64>,
+}
+
+impl Judge<'_> {
+    fn verify(&mut self, session: i64, events: impl Iterator<Item = i64>, inside_words: bool) -> Result<Option<Found>> {
+        let Walk { db, request, criteria, .. } = self.walk;
+        let Some(session) =
+            (!self.passed.contains(&session)).then(|| sessions::find(db, session)).transpose()?.flatten()
+        else {
             return Ok(None);
-        }
-        let Some(session) = sessions::find(blocks.db, session)? else { return Ok(None) };
-        let representative = sessions::representative(blocks.db, &session)?;
-        if !criteria.admits(&representative) {
+        };
+        let representative = sessions::representative(db, &session)?;
+        if !criteria.admits(db, &representative)? {
             self.passed.insert(session.id);
             return Ok(None);
         }
-        for event in events {
-            if self.refuted.insert(event)
-                && let Some(best) = self.match_event(blocks, event, inside_words)?
+        // With only filters typed, every session that they leave is a hit.
+        let best = match request.query.terms.is_empty() && !request.is_pattern {
+            true => session.listed.then(|| Match::of_session(&session.preview)),
+            false => first_match(
+                &mut self.blocks,
+                &request.matcher,
+                events.filter(|&event| self.refuted.insert(event)),
+                inside_words,
+            )?,
+        };
+        let Some(best) = best else { return Ok(None) };
+        self.passed.insert(session.id);
+        for (condition, candidates) in request.conditions.iter().zip(&mut self.conditions) {
+            let events = match candidates {
+                Some(candidates) => {
+                    candidates.remove(&session.id).map(|mut own| own.events().collect()).unwrap_or_default()
+                }
+                None => all_events(db, session.id)?,
+            };
+            if first_match(&mut self.blocks, &condition.matcher, events.into_iter(), false)?.is_some()
+                != condition.is_wanted
             {
-                self.passed.insert(session.id);
-                return Ok(Some(Found { session, representative, best }));
+                return Ok(None);
             }
         }
-        Ok(None)
+        Ok(Some(Found { session, representative, best }))
     }
+}
 
-    fn match_event(&self, blocks: &mut BlockReader, event: i64, inside_words: bool) -> Result<Option<Match>> {
-        let sql = "SELECT kind, block, offset, payload FROM events WHERE id = ? AND until IS NULL";
-        type Stored = (i64, Option<i64>, Option<u32>, Option<Json<TitlePayload>>);
-        Ok(match blocks.db.first::<Stored>(sql, [event], |row| row.try_into())? {
-            Some((kind, Some(block), Some(offset), _)) => match blocks.readable(Place { block, offset }) {
-                Ok(message) => self.matcher.in_message(&message, kind == MESSAGE_RETRACT, inside_words),
+fn all_events(db: &Connection, session: i64) -> Result<Vec<i64>> {
+    db.column("SELECT id FROM events WHERE session = ? AND stage IS NOT NULL AND until IS NULL ORDER BY id", [session])
+}
+
+fn first_match(
+    blocks: &mut BlockReader,
+    matcher: &Matcher,
+    events: impl Iterator<Item = i64>,
+    inside_words: bool,
+) -> Result<Option<Match>> {
+    let sql = "SELECT kind, message_kind, block, offset, payload FROM events WHERE id = ? AND until IS NULL";
+    type Stored = (i64, Option<i64>, Option<i64>, Option<u32>, Option<Json<TitlePayload>>);
+    for event in events {
+        let found = match blocks.db.first::<Stored>(sql, [event], |row| row.try_into())? {
+            Some((_, Some(code), ..)) if !events::kind_of(code).is_some_and(|kind| matcher.looks_at(kind)) => None,
+            Some((kind, _, Some(block), Some(offset), _)) => match blocks.readable(Place { block, offset }) {
+                Ok(message) => matcher.in_message(&message, kind == MESSAGE_RETRACT, inside_words),
+                // One damaged block must not end the search.
                 Err(failure) if failure.is::<threadkeep_model::ErrorCode>() => None,
                 Err(failure) => return Err(failure),
             },
-            Some((.., Some(Json(payload)))) => self.matcher.in_title(&payload.title, inside_words),
+            Some((.., Some(Json(payload)))) => matcher.in_title(&payload.title, inside_words),
             _ => None,
-        })
+        };
+        if found.is_some() {
+            return Ok(found);
+        }
     }
+    Ok(None)
 }

@@ -65,6 +65,10 @@ impl Grouping {
         Ok(())
     }
 
+    pub fn by_session(self) -> HashMap<i64, Candidates> {
+        self.groups.into_iter().map(|candidates| (candidates.session, candidates)).collect()
+    }
+
     /// Best score first.
     pub fn ranked(mut self) -> Vec<Candidates> {
         self.groups.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(b.best.cmp(&a.best)));

@@ -11,6 +11,7 @@ use threadkeep_model::PartKind;
 use threadkeep_model::api::Progress;
 
 use super::index::{EVENT, SESSION, TEXT, View, Watermarks};
+use super::vocabulary;
 use crate::library::Core;
 use crate::locks::Lease;
 use crate::store::blocks::BlockReader;
@@ -61,6 +62,7 @@ pub fn backlog(core: &Core) -> Result<Option<Progress>> {
 pub fn expunge(core: &Core, sessions: &[i64]) -> Result<()> {
     let _lease = Lease::wait(&core.folder.lock("indexer"))?;
     let mut writer = Writer::open(core)?;
+    vocabulary::destroy(&core.folder.index())?;
     writer.index.set_merge_policy(Box::new(tantivy::indexer::NoMergePolicy));
     for &session in sessions {
         writer.index.delete_term(Term::from_field_i64(SESSION, session));
@@ -77,7 +79,7 @@ pub fn expunge(core: &Core, sessions: &[i64]) -> Result<()> {
     }
     core.index.close_view();
     writer.index.garbage_collect_files().wait()?;
-    Ok(writer.index.wait_merging_threads()?)
+    writer.finish(true)
 }
 
 /// How many documents are missing, doubled or left over, as far as the index claims to have come.
@@ -126,7 +128,8 @@ fn run(core: &Core, stop: &AtomicBool, yields_to_reading: bool) -> Result<()> {
             writer.commit()?;
         }
     }
-    Ok(writer.index.wait_merging_threads()?)
+    let is_done = writer.watermarks == [latest; 2];
+    writer.finish(is_done)
 }
 
 struct Writer<'a> {
@@ -185,6 +188,12 @@ impl<'a> Writer<'a> {
             self.uncommitted_bytes += bytes;
         }
         Ok(())
+    }
+
+    fn finish(self, is_caught_up: bool) -> Result<()> {
+        self.index.wait_merging_threads()?;
+        let searcher = self.core.index.view().searcher.filter(|_| is_caught_up);
+        searcher.map_or(Ok(()), |searcher| vocabulary::refresh(&self.core.folder.index(), &searcher))
     }
 
     fn commit(&mut self) -> Result<()> {

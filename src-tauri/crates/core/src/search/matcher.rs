@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use anyhow::Result;
 use regex::{Regex, RegexBuilder};
-use threadkeep_model::api::{MatchPlace, Span};
-use threadkeep_model::{Message, MessageKind, PartKind, text};
+use threadkeep_model::api::{MatchPlace, SearchRole, Span};
+use threadkeep_model::{Message, MessageKind, Role, text};
 
+use super::places::{Places, Stretch};
 use super::{Query, tokenizer};
 
 const BYTES_BEFORE: usize = 50;
@@ -16,6 +17,7 @@ pub struct Matcher {
     terms: Vec<Regex>,
     /// All terms in the order typed, which is the best thing to show.
     whole: Option<Regex>,
+    places: Places,
 }
 
 pub struct Match {
@@ -25,40 +27,71 @@ pub struct Match {
     pub highlights: Vec<Span>,
 }
 
+impl Match {
+    /// For a session that is a hit as a whole.
+    pub fn of_session(preview: &str) -> Self {
+        Self { message: None, snippet: text::one_line(preview, BYTES_AFTER), highlights: Vec::new() }
+    }
+}
+
 impl Matcher {
-    pub fn new(query: &Query) -> Result<Self> {
+    pub fn new(query: &Query, places: Places) -> Result<Self> {
         let compile = |literal: &str| {
             let pattern = literal.split(' ').map(regex::escape).collect::<Vec<_>>().join(r"\s+");
             RegexBuilder::new(&pattern).case_insensitive(true).build()
         };
         let texts: Vec<_> = query.terms.iter().map(|term| term.text.as_str()).collect();
         let whole = (texts.len() > 1).then(|| compile(&texts.join(" "))).transpose()?;
-        Ok(Self { terms: texts.into_iter().map(compile).collect::<Result<_, _>>()?, whole })
+        Ok(Self { terms: texts.into_iter().map(compile).collect::<Result<_, _>>()?, whole, places })
+    }
+
+    /// `None` if that is no regular expression. Matching takes time in proportion to the text, whatever the pattern.
+    pub fn pattern(pattern: &str, places: Places) -> Option<Self> {
+        let regex = RegexBuilder::new(pattern).case_insensitive(true).multi_line(true).crlf(true).build().ok()?;
+        Some(Self { terms: vec![regex], whole: None, places })
+    }
+
+    /// Lets a message be passed over without loading it.
+    pub fn looks_at(&self, kind: MessageKind) -> bool {
+        match (self.places.role, kind) {
+            (_, MessageKind::Context) => false,
+            (_, MessageKind::ToolOutput) if !self.places.tool_output || self.places.touched_files => false,
+            (Some(SearchRole::User), _) => kind.role() == Role::User,
+            (Some(SearchRole::Assistant), _) => kind == MessageKind::Reply,
+            _ => true,
+        }
     }
 
     pub fn in_title(&self, title: &str, inside_words: bool) -> Option<Match> {
-        let (_, range) = self.locate(&[(0, title)], inside_words)?;
+        let stretches = [Stretch { part: 0, start: 0, text: title }];
+        let (_, range) = self
+            .locate(&stretches, inside_words)
+            .filter(|_| self.places.role.is_none() && !self.places.touched_files)?;
         Some(self.cut(title, range, None))
     }
 
     pub fn in_message(&self, message: &Message, retracted: bool, inside_words: bool) -> Option<Match> {
-        let parts = message.parts.iter().enumerate().filter(|(_, part)| part.kind != PartKind::Image);
-        let texts: Vec<_> = parts.map(|(index, part)| (index, part.text.as_str())).collect();
-        let (index, range) = self.locate(&texts, inside_words).filter(|_| message.kind != MessageKind::Context)?;
-        let part = &message.parts[index];
-        let place = MatchPlace {
-            message_kind: message.kind,
-            retracted,
-            part: index as u32,
-            part_kind: part.kind,
-            offset: range.start as u64,
-        };
-        Some(self.cut(&part.text, range, Some((message.id.clone(), place))))
+        let (part, range) =
+            self.locate(&self.places.stretches(message), inside_words).filter(|_| self.looks_at(message.kind))?;
+        let place = place(message, retracted, part, &range);
+        Some(self.cut(&message.parts[part].text, range, Some((message.id.clone(), place))))
     }
 
-    /// The best place to show, if every term is in one of the texts.
-    fn locate(&self, texts: &[(usize, &str)], inside_words: bool) -> Option<(usize, Range<usize>)> {
-        let search = |regex| texts.iter().find_map(|&(index, text)| Some((index, find(regex, text, inside_words)?)));
+    /// Every occurrence of the first term.
+    pub fn every_place<'a>(&'a self, message: &'a Message, retracted: bool) -> impl Iterator<Item = MatchPlace> + 'a {
+        self.places.stretches(message).into_iter().flat_map(move |Stretch { part, start, text }| {
+            let found = self.terms.iter().take(1).flat_map(move |term| term.find_iter(text));
+            found.map(move |found| place(message, retracted, part, &(start + found.start()..start + found.end())))
+        })
+    }
+
+    /// The best part and range to show, if every term is in one of the stretches.
+    fn locate(&self, stretches: &[Stretch], inside_words: bool) -> Option<(usize, Range<usize>)> {
+        let search = |regex| {
+            stretches.iter().find_map(|&Stretch { part, start, text }| {
+                find(regex, text, inside_words).map(|range| (part, start + range.start..start + range.end))
+            })
+        };
         if let Some(place) = self.whole.as_ref().and_then(search) {
             return Some(place);
         }
@@ -74,6 +107,7 @@ impl Matcher {
 
         let mut ranges: Vec<_> =
             self.terms.iter().flat_map(|term| term.find_iter(&snippet).map(|found| found.range())).collect();
+        ranges.retain(|range| !range.is_empty());
         ranges.sort_by_key(|range| range.start);
         let utf16 = |byte: usize| snippet[..byte].encode_utf16().count() as u32;
         let mut highlights: Vec<Span> = Vec::new();
@@ -87,10 +121,22 @@ impl Matcher {
     }
 }
 
+fn place(message: &Message, retracted: bool, index: usize, range: &Range<usize>) -> MatchPlace {
+    let part = &message.parts[index];
+    MatchPlace {
+        message_kind: message.kind,
+        retracted,
+        part: index as u32,
+        part_kind: part.kind,
+        offset: range.start as u64,
+        text: text::head(&part.text[range.clone()], BYTES_AFTER).to_owned(),
+    }
+}
+
 /// A match at the start of a word if there is one; otherwise, if allowed, any match.
 fn find(regex: &Regex, text: &str, inside_words: bool) -> Option<Range<usize>> {
     let mut inside = None;
-    for found in regex.find_iter(text) {
+    for found in regex.find_iter(text).filter(|found| !found.is_empty()) {
         let continues = text[..found.start()].ends_with(tokenizer::joins);
         if !continues || !found.as_str().starts_with(|first: char| tokenizer::joins(first) && !first.is_uppercase()) {
             return Some(found.range());

@@ -5,10 +5,17 @@ mod candidates;
 mod index;
 pub mod indexer;
 mod matcher;
+mod places;
+mod proposer;
 mod query;
+mod request;
 mod tokenizer;
+mod vocabulary;
 
-pub use across::{Found, Walk};
+pub use across::{Found, Position, Walk};
 pub use index::SearchIndex;
 pub use matcher::{Match, Matcher};
+pub use places::Places;
+pub use proposer::Proposer;
 pub use query::Query;
+pub use request::Request;

@@ -1,12 +1,13 @@
 //! What a user typed, as literal terms, and as index queries of three widths. There is no syntax to get wrong.
 
+use std::collections::BTreeSet;
 use std::ops::Bound;
 
 use anyhow::{Result, ensure};
 use tantivy::Term;
 use tantivy::query::{
     BooleanQuery, InvertedIndexRangeQuery, Occur, PhraseQuery, Query as IndexQuery, RegexPhraseQuery, RegexQuery,
-    TermQuery,
+    TermQuery, TermSetQuery,
 };
 use tantivy::schema::{Field, IndexRecordOption};
 
@@ -14,7 +15,13 @@ use super::tokenizer::{self, LONG_WORD, Words};
 use crate::failure::invalid;
 
 const MAX_QUERY_BYTES: usize = 4096;
-const QUOTES: [char; 3] = ['"', '“', '”'];
+/// Past this many words that hold a fragment, a pattern is cheaper than a list of them.
+const MOST_LISTED_WORDS: usize = 20_000;
+const MOST_PHRASE_STARTS: usize = 40;
+pub const QUOTES: [char; 3] = ['"', '“', '”'];
+
+/// Lists the indexed words that hold, or end in, a fragment, unless there are more than a limit.
+pub type Holding<'a> = dyn Fn(&str, bool, usize) -> Result<Option<BTreeSet<String>>> + 'a;
 
 pub struct Query {
     pub terms: Vec<QueryTerm>,
@@ -39,10 +46,20 @@ pub enum Reach {
 }
 
 impl Query {
-    pub fn parse(typed: &str) -> Result<Self> {
+    pub fn within_limit(typed: &str) -> Result<&str> {
         ensure!(typed.len() <= MAX_QUERY_BYTES, invalid("The search is too long. The limit is 4,096 bytes."));
+        Ok(typed)
+    }
+
+    /// All of the text as one term, quotes included.
+    pub fn phrase(text: &str) -> Result<Self> {
+        let text = Self::within_limit(text)?.split_whitespace().collect::<Vec<_>>().join(" ");
+        Ok(Self { terms: (!text.is_empty()).then(|| QueryTerm::new(text, false)).into_iter().collect() })
+    }
+
+    pub fn parse(typed: &str) -> Result<Self> {
         let mut terms = Vec::new();
-        for (index, stretch) in typed.split(QUOTES).enumerate() {
+        for (index, stretch) in Self::within_limit(typed)?.split(QUOTES).enumerate() {
             let words = stretch.split_whitespace();
             if index % 2 == 0 {
                 terms.extend(words.map(|word| QueryTerm::new(word.to_owned(), false)));
@@ -61,16 +78,19 @@ impl Query {
         self.terms.iter().any(|term| !term.tokens.is_empty())
     }
 
-    /// `None` where this reach would find nothing that the one before did not.
-    pub fn for_index(&self, field: Field, reach: Reach) -> Result<Option<Box<dyn IndexQuery>>> {
-        let terms: Vec<_> = self.terms.iter().filter(|term| !term.tokens.is_empty()).collect();
-        let parts: Vec<Box<dyn IndexQuery>> = match reach {
-            Reach::Exact => return Ok(Some(phrase(field, terms.iter().flat_map(|term| &term.tokens)))),
-            Reach::WordStarts if matches!(terms[..], [only] if !only.open_ended) => return Ok(None),
-            Reach::WordStarts => terms.iter().map(|term| term.word_starts(field)).collect(),
-            Reach::Anywhere => terms.iter().map(|term| term.anywhere(field)).collect::<Result<_>>()?,
+    /// False where that reach would find nothing that the exact one does not.
+    pub fn widens_to_word_starts(&self) -> bool {
+        self.terms.len() > 1 || self.terms.iter().any(|term| term.open_ended)
+    }
+
+    pub fn for_index(&self, field: Field, reach: Reach, holding: &Holding) -> Result<Box<dyn IndexQuery>> {
+        let terms = self.terms.iter().filter(|term| !term.tokens.is_empty());
+        let parts = match reach {
+            Reach::Exact => return Ok(phrase(field, terms.flat_map(|term| &term.tokens))),
+            Reach::WordStarts => terms.map(|term| term.word_starts(field)).collect(),
+            Reach::Anywhere => terms.map(|term| term.anywhere(field, holding)).collect::<Result<_>>()?,
         };
-        Ok(Some(Box::new(BooleanQuery::intersection(parts))))
+        Ok(Box::new(BooleanQuery::intersection(parts)))
     }
 }
 
@@ -96,32 +116,39 @@ impl QueryTerm {
                     (Occur::Should, phrase(field, [start])),
                 ]))
             }
-            _ => pattern_phrase(field, self.patterns(false, true)),
+            _ => pattern_phrase(field, self.patterns(true)),
         }
     }
 
-    fn anywhere(&self, field: Field) -> Result<Box<dyn IndexQuery>> {
+    fn anywhere(&self, field: Field, holding: &Holding) -> Result<Box<dyn IndexQuery>> {
         let (open_start, open_end) = (self.text.starts_with(tokenizer::joins), self.text.ends_with(tokenizer::joins));
-        let patterns = self.patterns(open_start, open_end);
-        let inside = match &patterns[..] {
+        let (first, mut patterns) = (&self.tokens[0], self.patterns(open_end));
+        // A pattern that can start anywhere grows fast with its length, and the text is verified anyway.
+        let anywhere = format!(".*{}.*", first.chars().take(16).collect::<String>());
+        let inside: Box<dyn IndexQuery> = match patterns.len() {
             _ if !open_start && !open_end => return Ok(phrase(field, &self.tokens)),
-            [pattern] => Box::new(RegexQuery::from_pattern(pattern, field)?),
-            _ => pattern_phrase(field, patterns),
+            1 => match holding(first, !open_end, MOST_LISTED_WORDS)? {
+                Some(words) => Box::new(TermSetQuery::new(words.iter().map(|word| Term::from_field_text(field, word)))),
+                None => Box::new(RegexQuery::from_pattern(&anywhere, field)?),
+            },
+            2 if open_start => {
+                let words = holding(first, true, MOST_PHRASE_STARTS)?
+                    .filter(|words| words.iter().map(String::len).sum::<usize>() < 600);
+                patterns[0] = words.map_or(anywhere, |words| {
+                    words.iter().chain([first]).map(|word| regex::escape(word)).collect::<Vec<_>>().join("|")
+                });
+                pattern_phrase(field, patterns)
+            }
+            // The words after the first narrow it down enough.
+            _ => pattern_phrase(field, patterns.split_off(usize::from(open_start))),
         };
         Ok(Box::new(BooleanQuery::union(vec![inside, phrase(field, [&LONG_WORD.to_owned()])])))
     }
 
     /// Tokens hold only letters and digits, so they need no escaping.
-    fn patterns(&self, open_start: bool, open_end: bool) -> Vec<String> {
+    fn patterns(&self, open_end: bool) -> Vec<String> {
         let mut patterns = self.tokens.clone();
-        if let Some(first) = patterns.first_mut().filter(|_| open_start) {
-            // A pattern that can start anywhere grows fast with its length, and the text is verified anyway.
-            *first = match first.char_indices().nth(16) {
-                Some((cut, _)) => format!(".*{}.*", &first[..cut]),
-                None => format!(".*{first}"),
-            };
-        }
-        if let Some(last) = patterns.last_mut().filter(|last| open_end && !last.ends_with('*')) {
+        if let Some(last) = patterns.last_mut().filter(|_| open_end) {
             last.push_str(".*");
         }
         patterns

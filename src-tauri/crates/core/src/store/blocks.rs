@@ -28,6 +28,7 @@ pub struct BlockWriter {
 #[derive(Default)]
 struct Block {
     messages: u32,
+    bytes: i64,
     data: Vec<u8>,
     chunks: Vec<Chunk>,
 }
@@ -56,6 +57,7 @@ impl BlockWriter {
         let slot = Slot { block: self.sealed.len(), offset: u32::try_from(self.raw.len())? };
         body::encode(message, &mut self.raw)?;
         self.open.messages += 1;
+        self.open.bytes += message.parts.iter().map(|part| part.text.len() as i64).sum::<i64>();
         for (index, part) in (0..).zip(&message.parts) {
             let mut start = body::inline_text(part).len();
             while start < part.text.len() {
@@ -97,7 +99,10 @@ impl BlockWriter {
 impl SealedBlocks {
     pub fn store(&self, tx: &Tx, session: i64) -> Result<StoredBlocks> {
         let store = |block: &Block| {
-            tx.run("INSERT INTO blocks (messages, data) VALUES (?, ?)", params![block.messages, block.data])?;
+            tx.run(
+                "INSERT INTO blocks (messages, bytes, data) VALUES (?, ?, ?)",
+                params![block.messages, block.bytes, block.data],
+            )?;
             let id = tx.last_insert_rowid();
             add_owner(tx, session, id)?;
             for Chunk { offset, part, start, data } in &block.chunks {
@@ -116,7 +121,9 @@ impl StoredBlocks {
 }
 
 pub fn add_owner(tx: &Tx, session: i64, block: i64) -> Result<()> {
-    tx.run("INSERT INTO block_owners VALUES (?, ?)", [session, block]).map(drop)
+    tx.run("INSERT INTO block_owners VALUES (?, ?)", [session, block])?;
+    tx.run("UPDATE sessions SET bytes = bytes + (SELECT bytes FROM blocks WHERE id = ?) WHERE id = ?", [block, session])
+        .map(drop)
 }
 
 /// Gives up a session's blocks, and deletes those that no fork or copy shares.

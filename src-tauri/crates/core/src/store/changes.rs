@@ -19,6 +19,7 @@ pub enum ChangeKind {
     Deleted,
     History,
     Tree,
+    Open,
 }
 
 pub struct Change {
@@ -42,7 +43,11 @@ impl Tx<'_> {
 
     /// For a change that concerns no session that a client could already know.
     pub fn hint_tree(&self) -> Result<()> {
-        self.run("INSERT INTO changes (kind) VALUES (?)", [Json(ChangeKind::Tree)])?;
+        self.hint_without_session(ChangeKind::Tree)
+    }
+
+    pub fn hint_without_session(&self, kind: ChangeKind) -> Result<()> {
+        self.run("INSERT INTO changes (kind) VALUES (?)", [Json(kind)])?;
         self.recorded_hint()
     }
 

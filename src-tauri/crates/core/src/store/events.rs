@@ -40,6 +40,8 @@ pub struct Outline {
     /// Of the content alone, so that an imported twin's messages match despite new ids.
     pub digest: i64,
     stage: Option<Stage>,
+    /// Only of prompts, which are what activity by date goes by.
+    at: Option<i64>,
 }
 
 impl Outline {
@@ -59,7 +61,8 @@ impl Outline {
             _ if is_talk => Some(Stage::Conversation),
             _ => Some(Stage::Tools),
         };
-        Self { subject: subject(&message.id), kind: message.kind, digest: digest.digest().cast_signed(), stage }
+        let at = message.at.filter(|_| message.kind == MessageKind::Prompt).map(super::sessions::plausible_time);
+        Self { subject: subject(&message.id), kind: message.kind, digest: digest.digest().cast_signed(), stage, at }
     }
 }
 
@@ -69,6 +72,10 @@ pub fn subject(message_id: &str) -> i64 {
 
 pub fn kind_code(kind: MessageKind) -> i64 {
     (0..).zip(MESSAGE_KINDS).find(|&(_, known)| known == kind).expect("every kind has a code").0
+}
+
+pub fn kind_of(code: i64) -> Option<MessageKind> {
+    MESSAGE_KINDS.get(usize::try_from(code).ok()?).copied()
 }
 
 /// The newest sequence number in the library.
@@ -86,12 +93,12 @@ pub fn put_message(
     replaces: Option<i64>,
 ) -> Result<()> {
     let kind = if replaces.is_some() { MESSAGE_UPSERT } else { MESSAGE_COMPLETE };
-    let Outline { subject, digest, .. } = outline;
+    let Outline { subject, digest, at, .. } = outline;
     let (stage, message_kind) = (outline.stage.map(|stage| stage as i64), kind_code(outline.kind));
     tx.run(
-        "INSERT INTO events (session, kind, subject, replaces, stage, ord, message_kind, digest, block, offset)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        params![session, kind, subject, replaces, stage, ord, message_kind, digest, place.block, place.offset],
+        "INSERT INTO events (session, kind, subject, replaces, stage, ord, message_kind, digest, block, offset, at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        params![session, kind, subject, replaces, stage, ord, message_kind, digest, place.block, place.offset, at],
     )?;
     close(tx, replaces).map(drop)
 }
@@ -99,8 +106,8 @@ pub fn put_message(
 /// Retracts, revives or reorders the message of `event`, keeping its body.
 pub fn restate_message(tx: &Tx, event: i64, ord: i64, retracted: bool) -> Result<()> {
     tx.run(
-        "INSERT INTO events (session, kind, subject, replaces, stage, ord, message_kind, digest, block, offset)
-         SELECT session, ?, subject, id, stage, ?, message_kind, digest, block, offset FROM events WHERE id = ?",
+        "INSERT INTO events (session, kind, subject, replaces, stage, ord, message_kind, digest, block, offset, at)
+         SELECT session, ?, subject, id, stage, ?, message_kind, digest, block, offset, at FROM events WHERE id = ?",
         [if retracted { MESSAGE_RETRACT } else { MESSAGE_UPSERT }, ord, event],
     )?;
     close(tx, Some(event)).map(drop)

@@ -49,6 +49,7 @@ CREATE TABLE sessions (
     model TEXT,
     topic_id TEXT,
     prompts INTEGER NOT NULL DEFAULT 0,
+    bytes INTEGER NOT NULL DEFAULT 0,
     has_content INTEGER NOT NULL DEFAULT 0,
     input_tokens INTEGER NOT NULL DEFAULT 0,
     cached_tokens INTEGER NOT NULL DEFAULT 0,
@@ -109,18 +110,23 @@ CREATE TABLE events (
     digest INTEGER,
     block INTEGER,
     offset INTEGER,
+    -- Prompts only.
+    at INTEGER,
     -- Other events: JSON, and for a title who chose it.
     payload TEXT,
     origin TEXT
 ) STRICT;
 CREATE INDEX events_by_subject ON events (session, subject);
 CREATE INDEX events_in_order ON events (session, ord) WHERE ord IS NOT NULL;
+CREATE INDEX prompts_by_time ON events (at, session) WHERE at IS NOT NULL;
 CREATE INDEX prompts_in_order ON events (session, ord) WHERE message_kind = 0;
 
 -- Message bodies, several to a zstd frame.
 CREATE TABLE blocks (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     messages INTEGER NOT NULL,
+    -- Of its messages' whole parts, uncompressed.
+    bytes INTEGER NOT NULL,
     data BLOB NOT NULL
 ) STRICT;
 
@@ -149,8 +155,11 @@ CREATE TABLE usage (
     input INTEGER NOT NULL,
     cached INTEGER NOT NULL,
     output INTEGER NOT NULL,
+    -- Another session, such as the one that this was forked from, counts the response in totals.
+    is_copy INTEGER NOT NULL,
     PRIMARY KEY (session, response)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX usage_by_response ON usage (response);
 
 CREATE TABLE chats (
     session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
@@ -227,6 +236,8 @@ CREATE TABLE problems (
     agent TEXT NOT NULL,
     count INTEGER NOT NULL,
     lines TEXT NOT NULL,
+    -- The subjects of the messages that the first few followed.
+    spots TEXT NOT NULL,
     PRIMARY KEY (origin, path, cause)
 ) STRICT, WITHOUT ROWID;
 

@@ -20,7 +20,7 @@ const COLUMNS: &str = "id, key, agent, canonical_id, identity, address, missing,
     storage_generation, settled, title, title_origin, title_sequence, source_owns_title, source_title_token,
     source_title_hash, preview, project, model, topic_id, prompts, input_tokens, cached_tokens, output_tokens,
     problems, created_at, updated_at, workspace, position, pinned, lifecycle, lifecycle_generation, lifecycle_mark,
-    placement_mark, pin_mark, title_mark, relation, parent, parent_call, successor, superseded, listed, rank";
+    placement_mark, pin_mark, title_mark, relation, parent, parent_call, successor, superseded, listed, rank, bytes";
 
 /// See `schema.sql` for what the fields mean.
 #[derive(Debug, Clone)]
@@ -67,6 +67,7 @@ pub struct Session {
     pub superseded: bool,
     pub listed: bool,
     pub rank: i64,
+    pub bytes: i64,
 }
 
 impl Session {
@@ -176,6 +177,7 @@ fn from_row(row: &Row) -> rusqlite::Result<Session> {
         superseded: next!(),
         listed: next!(),
         rank: next!(),
+        bytes: next!(),
     })
 }
 
@@ -295,7 +297,11 @@ pub fn record_usage<'a>(
         if before != Some(counts) {
             let [input, cached, output] = counts;
             let row = params![session, response, model, input, cached, output];
-            tx.run("INSERT OR REPLACE INTO usage VALUES (?, ?, ?, ?, ?, ?)", row)?;
+            tx.run(
+                "INSERT INTO usage VALUES (?1, ?2, ?3, ?4, ?5, ?6, EXISTS (SELECT 1 FROM usage WHERE response = ?2))
+                 ON CONFLICT DO UPDATE SET model = ?3, input = ?4, cached = ?5, output = ?6",
+                row,
+            )?;
             added = std::array::from_fn(|index| added[index] + counts[index] - before.unwrap_or_default()[index]);
         }
     }

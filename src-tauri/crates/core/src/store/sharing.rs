@@ -19,8 +19,9 @@ pub enum Extent {
 pub fn share(tx: &Tx, source: i64, child: i64, extent: Extent) -> Result<()> {
     let last_ord = if let Extent::UpTo(ord) = extent { ord } else { i64::MAX };
     tx.run(
-        "INSERT INTO events (session, kind, subject, stage, ord, message_kind, digest, block, offset)
-         SELECT ?1, iif(kind = ?3, kind, ?4), subject, stage, ord, message_kind, digest, block, offset FROM events
+        "INSERT INTO events (session, kind, subject, stage, ord, message_kind, digest, block, offset, at)
+         SELECT ?1, iif(kind = ?3, kind, ?4), subject, stage, ord, message_kind, digest, block, offset, at
+         FROM events
          WHERE session = ?2 AND ord IS NOT NULL AND ord <= ?5 AND until IS NULL AND (?6 OR kind != ?3) ORDER BY ord",
         params![child, source, MESSAGE_RETRACT, MESSAGE_COMPLETE, last_ord, extent == Extent::Everything],
     )?;

@@ -187,7 +187,7 @@ impl Root {
         }
 
         let mut problems = Tally::default();
-        discovery.problems.iter().for_each(|problem| problems.add(problem));
+        discovery.problems.iter().for_each(|problem| problems.add(problem, None));
         self.record(core, &listing, &problems)?;
         let listing = Arc::new(listing);
         *self.listing.lock() = Some(listing.clone());

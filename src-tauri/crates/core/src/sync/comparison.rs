@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use threadkeep_model::Message;
+use threadkeep_model::{Message, MessageKind};
 
 use super::batch::{Content, Write};
 use crate::store::Store;
@@ -55,6 +55,7 @@ pub struct Comparison<'a> {
     last_ord: i64,
     /// Of the message that the source sent last.
     previous_ord: i64,
+    last_subject: Option<i64>,
     /// New messages. Their place depends on whether a known one follows.
     unplaced: Vec<(Outline, crate::store::blocks::Slot)>,
     content: Content,
@@ -62,11 +63,18 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn new(store: &'a Store, session: Option<i64>, mode: Mode) -> Result<Self> {
-        let (rows, last_ord) = match session {
-            None => (Vec::new(), 0),
+        let (rows, last_ord, last_subject) = match session {
+            None => (Vec::new(), 0, None),
             Some(session) => store.read(|db| {
                 let messages = Messages::now(db, session);
-                Ok((if mode == Mode::Append { Vec::new() } else { messages.all()? }, messages.last_ord()?))
+                Ok(match mode {
+                    Mode::Append => (
+                        Vec::new(),
+                        messages.last_ord()?,
+                        messages.without_context().before(i64::MAX, 1)?.pop().map(|row| row.subject),
+                    ),
+                    Mode::Full | Mode::Copy => (messages.all()?, messages.last_ord()?, None),
+                })
             })?,
         };
         Ok(Self {
@@ -77,6 +85,7 @@ impl<'a> Comparison<'a> {
             known: rows.into_iter().map(|row| (row.subject, row.into())).collect(),
             last_ord,
             previous_ord: i64::MIN,
+            last_subject,
             unplaced: Vec::new(),
             content: Content::default(),
         })
@@ -84,6 +93,8 @@ impl<'a> Comparison<'a> {
 
     pub fn message(&mut self, message: Message, may_replace: bool) -> Result<()> {
         let outline = Outline::of(&message);
+        self.last_subject =
+            Some(outline.subject).filter(|_| message.kind != MessageKind::Context).or(self.last_subject);
         let mode = self.mode;
         let Some(known) = self.look_up(outline.subject)? else {
             self.unplaced.push((outline, self.content.blocks.push(&message)?));
@@ -119,6 +130,11 @@ impl<'a> Comparison<'a> {
             known.retracted |= mode != Mode::Copy || known.ord.is_none();
         }
         Ok(())
+    }
+
+    /// Of the last message that is shown.
+    pub fn last_subject(&self) -> Option<i64> {
+        self.last_subject
     }
 
     pub fn is_heavy(&self) -> bool {

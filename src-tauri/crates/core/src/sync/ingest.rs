@@ -108,6 +108,6 @@ impl Sink for Ingest<'_> {
     }
 
     fn problem(&mut self, problem: Problem) {
-        self.gathered.problems.add(&problem);
+        self.gathered.problems.add(&problem, self.comparison.last_subject());
     }
 }

@@ -164,7 +164,7 @@ impl Attempt<'_> {
                 };
                 // Such a failure may pass without the file changing.
                 self.stamp = if problem.cause == Cause::ReadFailed { STALE } else { self.stamp };
-                gathered.problems.add(&problem);
+                gathered.problems.add(&problem, None);
                 None
             }
         };

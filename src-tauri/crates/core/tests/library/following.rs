@@ -98,3 +98,19 @@ fn a_failed_change_gives_no_hint_and_a_bulk_action_reports_progress() {
     seen.retain(|method| method != "sync_progress");
     assert_eq!(seen, ["operation_progress", "session_archived", "project_tree_changed"]);
 }
+
+#[test]
+fn a_library_has_one_window_which_others_ask_to_open_a_session() {
+    let home = Home::default();
+    let target = home.claude(1, "shop", &["one"]).target();
+    let (window, other) = (App::synced(&home), App::open(&home));
+    let (claim, (_follower, hints)) = (window.library.claim_window().unwrap(), follow(&window));
+    assert!(claim.is_some() && other.library.claim_window().unwrap().is_none());
+    other.library.request_open(Some(&target)).unwrap();
+    assert_eq!(
+        next(&hints, |hint| if let Hint::OpenRequested(request) = hint { request.target } else { None }),
+        target
+    );
+    drop(claim);
+    assert!(other.library.claim_window().unwrap().is_some());
+}

@@ -94,7 +94,11 @@ fn exact_matches_come_first_and_fragments_only_when_asked_or_needed() {
     let app = App::synced(&home);
     assert_eq!(app.found("port open"), ["port open", "open the portal"]);
     assert_eq!(app.found("mport"), ["reopen import"]);
-    let asked = SearchParams { query: "port open".into(), inside_words: Some(true), ..Default::default() };
+    let asked = SearchParams {
+        query: "port open".into(),
+        options: SearchOptions { inside_words: Some(true), ..Default::default() },
+        ..Default::default()
+    };
     assert_eq!(app.search(asked).unwrap().hits.len(), 3);
 }
 
@@ -168,4 +172,19 @@ fn any_stretch_of_a_message_finds_it_and_no_query_is_a_syntax_error() {
         code(app.search(SearchParams { query: "x".repeat(5000), ..Default::default() })),
         ErrorCode::InvalidInput
     );
+}
+
+#[test]
+fn fragments_are_found_through_the_vocabulary_and_a_purge_leaves_no_word_in_it() {
+    let home = Home::default();
+    let mut wordy = home.claude(1, "shop", &["wordy"]);
+    wordy.reply(&(0..210_000).map(|number| format!("w{number:x} ")).collect::<String>());
+    let purged = home.claude(2, "shop", &["zqhiddenword.next"]);
+    let app = App::synced(&home);
+    home.claude(3, "shop", &["laterhiddenword"]);
+    app.sync_now();
+    assert!(home.traces_of("zqhiddenword").contains(&"file index/vocabulary".to_owned()));
+    assert_eq!((app.found("iddenwor").len(), app.found("enword.ne").len()), (2, 1));
+    app.purge(&purged.target());
+    assert_eq!((app.found("iddenwor"), home.traces_of("zqhiddenword")), (vec!["laterhiddenword".to_owned()], vec![]));
 }

@@ -195,6 +195,9 @@ fn an_unreadable_line_is_counted_with_its_cause_and_hides_nothing() {
     assert_eq!(app.sync_now(), SyncReport { sessions: 1, problems: 1 });
     session.reply("later");
     assert_eq!(app.history(&session.target()), ["before", "About before", "after", "later"]);
+    let marks: Vec<_> =
+        app.page(&session.target(), 9, None).unwrap().messages.iter().map(|message| message.unreadable_after).collect();
+    assert_eq!(marks, [false, true, false, false]);
     let problems = app.list_problems(ListProblems::default()).unwrap().problems;
     assert_eq!((problems[0].cause, problems[0].count, &problems[0].lines), (Cause::BrokenRecord, 1, &vec![3]));
     assert_eq!((problems[0].target.clone(), app.get(&session.target()).problems), (Some(session.target()), 1));

@@ -17,6 +17,8 @@ pub enum Hint {
     SessionHistoryChanged(SessionHint),
     /// Ends every run of committed changes.
     ProjectTreeChanged(TreeHint),
+    /// A second launch, or `threadkeep open`, asks the window to come forward.
+    OpenRequested(OpenRequest),
     SyncProgress(SyncStatus),
     OperationProgress(OperationProgress),
     /// These two only reach the process that has the chat open.
@@ -40,6 +42,10 @@ wire! {
     pub struct TreeHint {
         pub previous: String,
         pub sequence: String,
+    }
+
+    pub struct OpenRequest {
+        pub target: Option<crate::Target>,
     }
 
     pub struct OperationProgress {

@@ -103,6 +103,9 @@ wire! {
         /// The source has since rewound or dropped this message.
         pub retracted: bool,
         pub parts: Vec<PartView>,
+        /// A record that followed it in the source could not be read.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub unreadable_after: bool,
         /// On a prompt: the turn that it starts.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub turn: Option<TurnState>,

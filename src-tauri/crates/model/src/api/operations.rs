@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::api::SessionFilter;
+use crate::api::{SearchOptions, SessionFilter};
 use crate::named::named_enum;
 use crate::{Error, SessionRef, Target};
 
@@ -72,12 +72,15 @@ params! {
     }
 
     /// Exactly one of `targets`, `filter` and `changedBy`.
-    pub struct Selection {} optional {
+    pub struct Selection {
+        /// For `query`.
+        #[serde(flatten)]
+        pub options: SearchOptions,
+    } optional {
         pub targets: Vec<Target>,
         pub filter: SessionFilter,
         /// Narrows `filter` to the sessions that this search finds.
         pub query: String,
-        pub inside_words: bool,
         /// The sessions that the action with this operation id changed.
         pub changed_by: String,
         /// `targetKey`s to leave out.

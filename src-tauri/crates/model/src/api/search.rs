@@ -1,20 +1,64 @@
 use crate::api::SessionFilter;
+use crate::named::named_enum;
 use crate::{Agent, Lifecycle, MessageKind, PartKind, Target};
 
+named_enum! {
+    pub enum SearchOrder {
+        Relevance = "relevance",
+        /// Latest activity first.
+        Date = "date",
+    }
+}
+
+named_enum! {
+    pub enum SearchRole {
+        /// Prompts.
+        User = "user",
+        /// Replies and reasoning.
+        Assistant = "assistant",
+        /// Tool input and output.
+        Tool = "tool",
+    }
+}
+
 params! {
+    pub struct SearchOptions {} optional {
+        /// Also match inside words. This happens by itself when nothing else matches, and always within `target`.
+        pub inside_words: bool,
+        /// The query is a regular expression. Pages then come as they are found, and may be empty before the last.
+        pub regex: bool,
+        pub role: SearchRole,
+        /// False leaves tool output out.
+        pub tool_output: bool,
+        /// Only sessions with a tool call that names this file.
+        pub file: String,
+    }
+
     pub struct SearchParams {
-        /// Words, all of which must be in one message or title; `"quotes"` make a phrase. Never a syntax error.
+        /// Words, all of which must be in one message or title. `"Quotes"` make a phrase, and `-word` leaves out the
+        /// sessions that have it. Across sessions, `agent:`, `in:`, `is:`, `after:` and `before:` (YYYY-MM-DD),
+        /// `role:`, `output:no` and `file:` set filters. Never a syntax error.
         pub query: String,
         /// Active and archived sessions, unless `lifecycle` says otherwise.
         #[serde(flatten)]
         pub filter: SessionFilter,
+        #[serde(flatten)]
+        pub options: SearchOptions,
     } optional {
         pub target: Target,
-        /// Also match inside words. This happens by itself when nothing else matches, and always within `target`.
-        pub inside_words: bool,
+        /// `relevance` by default.
+        pub order: SearchOrder,
         /// 50 by default, up to 200.
         pub limit: u32,
         pub cursor: String,
+    }
+
+    pub struct FindInSession {
+        pub target: Target,
+        /// Literal, whatever its case.
+        pub text: String,
+    } optional {
+        pub tool_output: bool,
     }
 }
 
@@ -26,6 +70,23 @@ wire! {
         pub complete: bool,
         /// The literal texts searched for, for highlighting.
         pub terms: Vec<String>,
+        /// The query was no valid regular expression, and was taken as text.
+        pub invalid_regex: bool,
+    }
+
+    pub struct Finds {
+        /// In reading order; the first 5,000.
+        pub matches: Vec<Find>,
+        pub total: u32,
+        /// How many messages the conversation shows.
+        pub messages: u32,
+    }
+
+    pub struct Find {
+        pub message_id: String,
+        /// Among the shown messages.
+        pub index: u32,
+        pub place: MatchPlace,
     }
 
     pub struct SearchHit {
@@ -55,6 +116,8 @@ wire! {
         pub part_kind: PartKind,
         /// In bytes of the part's whole text, as `read_content` counts.
         pub offset: u64,
+        /// The start of what matched.
+        pub text: String,
     }
 
     #[derive(Copy)]

@@ -16,6 +16,9 @@ named_enum! {
         Activity = "activity",
         /// Pinned first, then by activity, except where a session was placed by hand.
         Arranged = "arranged",
+        /// Most text first.
+        Size = "size",
+        Title = "title",
     }
 }
 
@@ -34,6 +37,12 @@ params! {
         pub lifecycle: LifecycleFilter,
         pub workspace_id: String,
         pub agent: Agent,
+        /// Used by the session or one of its subagents.
+        pub model: String,
+        /// With a prompt, or its last message, from this time on...
+        pub after: i64,
+        /// ...and before this one.
+        pub before: i64,
     }
 
     pub struct ListSessions {
@@ -77,6 +86,8 @@ wire! {
         /// Authored prompts.
         pub user_messages: u32,
         pub usage: Usage,
+        /// Of its text and images, uncompressed.
+        pub bytes: u64,
         pub created_at: i64,
         pub updated_at: i64,
         pub lifecycle: Lifecycle,

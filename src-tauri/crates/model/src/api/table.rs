@@ -30,6 +30,11 @@ macro_rules! api_methods {
             list_turns(ListTurns) -> TurnPage;
             /// The best hit per session, or every matching message within `target`, newest first.
             search(SearchParams) -> SearchPage;
+            /// Every occurrence of a text in one session.
+            find_in_session(FindInSession) -> Finds;
+            overview(NoParams) -> Overview;
+            /// The sizes of a list's groups by date.
+            count_by_activity(CountByActivity) -> Counts;
 
             title_snapshot(TargetParams) -> TitleSnapshot;
             /// An empty title goes back to the first prompt.

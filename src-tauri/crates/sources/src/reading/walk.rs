@@ -1,11 +1,10 @@
 //! Listing an agent's folders.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs::{self, FileType};
 use std::path::{Path, PathBuf};
 
 use threadkeep_model::{Cause, Problem};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::files::{io_problem, optional};
 use crate::{Discovery, Found, Scope};
@@ -64,7 +63,6 @@ impl<'a> Walk<'a> {
     pub fn finish(self, mut sessions: Vec<Found>) -> Discovery {
         let mut addresses = HashSet::new();
         sessions.retain(|found| addresses.insert(found.address()));
-        separate_copies(&mut sessions);
         Discovery { sessions, problems: self.problems }
     }
 
@@ -107,19 +105,5 @@ impl<'a> Walk<'a> {
     fn resolve(&self, path: &Path) -> Result<PathBuf, Problem> {
         let resolved = dunce::canonicalize(path).map_err(|error| io_problem(path, &error))?;
         if self.scope.contains(&resolved) { Ok(resolved) } else { Err(Problem::new(path, Cause::LinkLeadsOutside)) }
-    }
-}
-
-/// Where files share a key, the oldest keeps it and each copy becomes a session of its own.
-fn separate_copies(sessions: &mut [Found]) {
-    let mut holders: HashMap<String, Vec<&mut Found>> = HashMap::new();
-    for found in sessions {
-        holders.entry(found.key.clone()).or_default().push(found);
-    }
-    for mut copies in holders.into_values().filter(|copies| copies.len() > 1) {
-        copies.sort_by_cached_key(|found| fs::metadata(&found.path).and_then(|metadata| metadata.created()).ok());
-        for copy in &mut copies[1..] {
-            copy.key = format!("{}@{:016x}", copy.key, xxh3_64(copy.path.as_os_str().as_encoded_bytes()));
-        }
     }
 }

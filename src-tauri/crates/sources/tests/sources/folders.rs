@@ -40,15 +40,13 @@ fn an_empty_file_is_a_session_without_messages() {
 }
 
 #[test]
-fn a_key_survives_a_move_and_a_copy_gets_its_own() {
+fn a_key_survives_a_move_and_a_copy_shares_it() {
     let bytes = Format::Claude.bytes(&chat(&["Hi"]));
     let home = Format::Claude.home(&bytes);
     std::fs::rename(home.path.join(".claude/projects/-app"), home.path.join(".claude/projects/-moved")).unwrap();
     assert_eq!(home.keys(), ["s"]);
     home.write(".claude/projects/-other/s.jsonl", bytes);
-    let keys = home.keys();
-    assert!(keys.len() == 2 && keys[1].starts_with("s@"), "{keys:?}");
-    assert_eq!(home.find("s").path.parent().and_then(Path::file_name).unwrap(), "-moved");
+    assert_eq!(home.keys(), ["s", "s"]);
 }
 
 #[cfg(unix)]

@@ -1,0 +1,100 @@
+//! Every indexed word, one to a line. Searching this file is about a hundred times faster than walking the
+//! dictionaries of all segments, and it is how a fragment finds the words that hold it.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs::File;
+use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::path::Path;
+
+use anyhow::Result;
+use memchr::memmem::Finder;
+use tantivy::termdict::TermMerger;
+use tantivy::{Searcher, SegmentReader};
+
+use super::index::TEXT;
+
+const FILE: &str = "vocabulary";
+/// Walking this many words of segments that the file does not cover takes about 20 ms.
+const UNCOVERED_WORDS: usize = 200_000;
+const BUFFER_BYTES: usize = 256 << 10;
+
+/// Writes the file anew if too much has been indexed since. Only for the holder of the indexer lease.
+pub fn refresh(folder: &Path, searcher: &Searcher) -> Result<()> {
+    let covered = open(folder).map(|(covered, _)| covered).unwrap_or_default();
+    let uncovered = searcher.segment_readers().iter().filter(|segment| !covered.contains(&name(segment)));
+    if uncovered.map(|segment| Ok(segment.inverted_index(TEXT)?.terms().num_terms())).sum::<Result<usize>>()?
+        < UNCOVERED_WORDS
+    {
+        return Ok(());
+    }
+    let (draft, segments) = (folder.join(FILE).with_extension("new"), searcher.segment_readers());
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, File::create(&draft)?);
+    writeln!(out, "{}", segments.iter().map(name).collect::<Vec<_>>().join(" "))?;
+    let indexes = segments.iter().map(|segment| segment.inverted_index(TEXT)).collect::<Result<Vec<_>, _>>()?;
+    let mut words = TermMerger::new(indexes.iter().map(|index| index.terms().stream()).collect::<Result<_, _>>()?);
+    while words.advance() {
+        out.write_all(words.key())?;
+        out.write_all(b"\n")?;
+    }
+    out.into_inner()?.sync_all()?;
+    Ok(std::fs::rename(draft, folder.join(FILE))?)
+}
+
+/// For a purge: the file holds words of every session.
+pub fn destroy(folder: &Path) -> std::io::Result<()> {
+    let files = [folder.join(FILE), folder.join(FILE).with_extension("new")];
+    files.iter().filter(|file| file.exists()).try_for_each(std::fs::remove_file)
+}
+
+/// The words that hold `fragment`, or with `at_end` end in it. `None` if there are more than `limit`.
+pub fn holding(
+    folder: &Path,
+    searcher: &Searcher,
+    fragment: &str,
+    at_end: bool,
+    limit: usize,
+) -> Result<Option<BTreeSet<String>>> {
+    let needle = if at_end { format!("{fragment}\n") } else { fragment.to_owned() };
+    let (finder, mut words) = (Finder::new(&needle), BTreeSet::new());
+    let (covered, mut file) = open(folder).unzip();
+    let mut lines = Vec::new();
+    while let Some(file) = file.as_mut().filter(|_| words.len() <= limit) {
+        lines.clear();
+        lines.extend_from_slice(file.fill_buf()?);
+        file.consume(lines.len());
+        if file.read_until(b'\n', &mut lines)? == 0 && lines.is_empty() {
+            break;
+        }
+        for at in finder.find_iter(&lines) {
+            let start = memchr::memrchr(b'\n', &lines[..at]).map_or(0, |newline| newline + 1);
+            let end = memchr::memchr(b'\n', &lines[at..]).map_or(lines.len(), |length| at + length);
+            words.insert(String::from_utf8_lossy(&lines[start..end]).into_owned());
+        }
+    }
+    for segment in searcher
+        .segment_readers()
+        .iter()
+        .filter(|segment| covered.as_ref().is_none_or(|covered| !covered.contains(&name(segment))))
+    {
+        let index = segment.inverted_index(TEXT)?;
+        let mut stream = index.terms().stream()?;
+        while words.len() <= limit && stream.advance() {
+            if if at_end { stream.key().ends_with(fragment.as_bytes()) } else { finder.find(stream.key()).is_some() } {
+                words.insert(String::from_utf8_lossy(stream.key()).into_owned());
+            }
+        }
+    }
+    Ok((words.len() <= limit).then_some(words))
+}
+
+/// The segments that the file covers, and its words.
+fn open(folder: &Path) -> Option<(HashSet<String>, BufReader<File>)> {
+    let (mut file, mut segments) =
+        (BufReader::with_capacity(BUFFER_BYTES, File::open(folder.join(FILE)).ok()?), String::new());
+    file.read_line(&mut segments).ok()?;
+    Some((segments.split_whitespace().map(str::to_owned).collect(), file))
+}
+
+fn name(segment: &SegmentReader) -> String {
+    segment.segment_id().uuid_string()
+}

@@ -1,0 +1,32 @@
+//! One window per library. A second launch, or `threadkeep open`, asks the first to come forward.
+
+use threadkeep_model::{Error, Target};
+
+use crate::Library;
+use crate::failure::classify;
+use crate::locks::Lease;
+use crate::ops::resolve;
+use crate::store::changes::ChangeKind;
+
+/// Held by the window's process for as long as it runs.
+pub struct WindowClaim(#[expect(dead_code, reason = "held for its lock")] Lease);
+
+impl Library {
+    /// `None` if another process has this library's window.
+    pub fn claim_window(&self) -> Result<Option<WindowClaim>, Error> {
+        let lease = Lease::attempt(&self.0.folder.lock("window"));
+        Ok(lease.map_err(|error| classify(error.into()))?.map(WindowClaim))
+    }
+
+    /// Sends followers an `open_requested` hint.
+    pub fn request_open(&self, target: Option<&Target>) -> Result<(), Error> {
+        let request = || {
+            let session = target.map(|target| resolve::resolve(&self.0, target)).transpose()?;
+            self.0.store.write(|tx| match session {
+                Some(session) => tx.hint(ChangeKind::Open, session.id, None),
+                None => tx.hint_without_session(ChangeKind::Open),
+            })
+        };
+        request().map_err(classify)
+    }
+}

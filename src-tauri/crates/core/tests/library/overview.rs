@@ -1,0 +1,71 @@
+use serde_json::json;
+use threadkeep_core::api::*;
+use threadkeep_testbed::{Home, append};
+
+use crate::app::{App, on};
+
+fn titles(app: &App, filter: SessionFilter, order: SessionOrder) -> String {
+    let (mut params, mut titles) =
+        (ListSessions { filter, order: Some(order), limit: Some(1), ..Default::default() }, String::new());
+    loop {
+        let page = app.list_sessions(params.clone()).unwrap();
+        titles.extend(page.sessions.into_iter().map(|session| session.title));
+        params.cursor = page.next;
+        if params.cursor.is_none() {
+            return titles;
+        }
+    }
+}
+
+#[test]
+fn lists_sort_by_size_and_title_and_are_counted_by_date() {
+    let home = Home::default();
+    home.claude(1, "shop", &["b"]).reply(&"long".repeat(99));
+    let middle = home.claude(2, "shop", &["C", "more"]);
+    home.claude(3, "shop", &["a"]);
+    let app = App::synced(&home);
+    assert_eq!(
+        [SessionOrder::Size, SessionOrder::Title].map(|order| titles(&app, SessionFilter::default(), order)),
+        ["bCa", "abC"]
+    );
+    let boundaries = vec![i64::MAX, app.get(&middle.target()).updated_at];
+    assert_eq!(app.count_by_activity(CountByActivity { boundaries, ..Default::default() }).unwrap().counts, [0, 2, 1]);
+}
+
+#[test]
+fn the_overview_counts_each_response_once_and_each_mark_leads_to_its_sessions() {
+    let home = Home::default();
+    let mut original = home.claude(1, "shop", &["a"]);
+    // Claude Code's own fork repeats the responses under a new file name.
+    let fork = original.path.with_file_name("00000009-0000-4000-8000-000000000000.jsonl");
+    append(&fork, &std::fs::read_to_string(&original.path).unwrap());
+    original.clock += 10 * 86_400;
+    original.prompt("days later");
+    original.delegate("call", "task", "report");
+    home.legacy("notes", "b", json!({}));
+    let trashed = home.claude(2, "blog", &["c"]);
+    let app = App::synced(&home);
+    app.delete_session(on(&trashed.target())).unwrap();
+
+    let overview = app.overview(NoParams {}).unwrap();
+    assert_eq!((overview.total.sessions, overview.total.prompts, overview.total.usage.output), (3, 4, 9));
+    assert_eq!(
+        (overview.agents[0].share.sessions, overview.workspaces[0].name.as_str(), overview.days.len()),
+        (2, "shop", 3)
+    );
+    let count = |filter| titles(&app, filter, SessionOrder::Activity).len() as u32;
+    for day in &overview.days {
+        assert_eq!(
+            count(SessionFilter { after: Some(day.start), before: Some(day.end), ..Default::default() }),
+            day.sessions
+        );
+    }
+    let model = &overview.models[0];
+    assert_eq!(
+        (count(SessionFilter { model: Some(model.model.clone()), ..Default::default() }), model.share.sessions),
+        (2, 2)
+    );
+
+    app.purge(&Target::by_path(fork.to_str().unwrap()));
+    assert_eq!(app.overview(NoParams {}).unwrap().total.usage.output, 9);
+}
