@@ -42,6 +42,11 @@ pub(super) fn project_folder(folder: &Path) -> Result<PathBuf> {
     resolved.ok_or(Error::Refused("The project folder is missing. Relink the workspace to where it is now."))
 }
 
+/// The folder in which the session began, if that still exists.
+pub(super) fn recorded_folder(found: &Found) -> Option<PathBuf> {
+    project_folder(Path::new(found.facts.project.as_ref()?)).ok()
+}
+
 pub(super) fn text_of(path: &Path) -> Result<&str> {
     path.to_str().ok_or(Error::Refused("The folder's name is not valid Unicode, so the agent cannot record it."))
 }

@@ -27,6 +27,8 @@ impl Error {
     pub(super) const NO_TITLE: Self = Self::Unsupported("This agent cannot be given a title for this conversation.");
     pub(super) const SUBAGENT: Self = Self::Refused("This is a subagent. Use the conversation that started it.");
     pub(super) const NAME_TAKEN: Self = Self::Refused("The agent already has a file of that name in the new place.");
+    pub(super) const TIED_TO_FOLDER: Self =
+        Self::Refused("The agent cannot resume this conversation in that folder. Use \"Continue in\" instead.");
     pub(super) const OUTSIDE: Self = Self::Refused("That path leads outside the agent's folder.");
 
     /// Whether the same call may succeed later with nothing changed on our side.

@@ -1,6 +1,6 @@
 //! The only code that changes files in an agent's folder. Each change is synced, and stays inside the scope.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Component, Path, PathBuf};
 
@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Error, Result};
 use crate::Scope;
-use crate::reading::files::{folder_of, plain_file_options};
+use crate::reading::files::{folder_of, plain_file_options, private_file_options};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Creation {
@@ -151,14 +151,6 @@ impl Drop for Draft {
     fn drop(&mut self) {
         drop(fs::remove_file(&self.path));
     }
-}
-
-pub(crate) fn private_file_options() -> OpenOptions {
-    let mut options = plain_file_options();
-    options.write(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options
 }
 
 /// Also true of a link that leads nowhere.

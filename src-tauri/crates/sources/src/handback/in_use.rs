@@ -5,9 +5,8 @@ use std::path::Path;
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
-use super::files::private_file_options;
 use super::{Error, Result};
-use crate::reading::files::plain_file_options;
+use crate::reading::files::{plain_file_options, private_file_options};
 
 /// One of an agent's own `flock`s, held until dropped.
 pub struct Lock(File);

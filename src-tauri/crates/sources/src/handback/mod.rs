@@ -92,14 +92,9 @@ pub trait Handback: Sync {
     /// in that order: remove them from the last, so that the session is found until all of it is gone.
     fn removable_files(&self, scope: &Scope, found: &Found, environment: &Environment) -> Result<Vec<PathBuf>>;
 
-    /// The command that resumes the session in `folder`. Refused if that folder is missing.
-    fn resume_command(
-        &self,
-        scope: &Scope,
-        found: &Found,
-        folder: &Path,
-        environment: &Environment,
-    ) -> Result<ResumeCommand>;
+    /// The command that resumes the session in `folder`. Refused if that folder is missing. OpenCode and Reasonix
+    /// are tied to the folder in which a session began; the command then names that one, while it exists.
+    fn resume_command(&self, scope: &Scope, found: &Found, folder: &Path, env: &Environment) -> Result<ResumeCommand>;
 
     /// Whether `deliver_title` can ever succeed for this session. Not so where [`Found::owns_title`].
     fn takes_title(&self, _found: &Found) -> bool {

@@ -51,6 +51,15 @@ pub fn plain_file_options() -> OpenOptions {
     options
 }
 
+/// Plain options for writing a file that only the user may read.
+pub fn private_file_options() -> OpenOptions {
+    let mut options = plain_file_options();
+    options.write(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+}
+
 pub fn io_problem(path: &Path, error: &io::Error) -> Problem {
     let is_missing = matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
     Problem::new(path, if is_missing { Cause::MissingPiece } else { error.into() })

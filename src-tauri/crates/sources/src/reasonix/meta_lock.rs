@@ -1,6 +1,6 @@
 //! Writing BranchMeta under the lock that Reasonix itself takes.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use threadkeep_model::Cause;
 
 use super::branch_meta::{BranchMeta, TITLE, TOKEN};
-use crate::reading::files::{folder_of, plain_file_options};
+use crate::reading::files::{folder_of, private_file_options};
 use crate::{OwnedTitle, Scope, SourceTitle, TitleError, TitleLock};
 
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -159,14 +159,6 @@ fn lock(path: &Path, deadline: Instant) -> Result<File, TitleError> {
             Err(_) => std::thread::sleep(POLL_INTERVAL),
         }
     }
-}
-
-fn private_file_options() -> OpenOptions {
-    let mut options = plain_file_options();
-    options.write(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options
 }
 
 fn new_token() -> String {

@@ -124,6 +124,8 @@ fn a_new_folder_is_carried_or_explained() {
     assert_eq!(args, ["--session-file", found.path.to_str().unwrap()]);
     for agent in [Agent::OpenCode, Agent::Reasonix] {
         assert!(moved(agent).unwrap_err().message().contains("Continue in"));
+        let home = home(agent);
+        assert_eq!(resume(&home, &home.session(), &home.path).unwrap().folder, home.app());
     }
 }
 

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use threadkeep_model::MessageKind::{Command, Compaction, Instruction, Interrupt, Prompt, Reply, ToolOutput};
+use threadkeep_model::MessageKind::{Command, Compaction, Context, Instruction, Interrupt, Prompt, Reply, ToolOutput};
 use threadkeep_model::{Agent, Message, Part, PartKind, TurnStatus};
 use threadkeep_sources::handback::{Error, LeftOut};
 
@@ -11,7 +11,8 @@ use crate::agents::{ALL, call, conversation, home, message, said};
 use crate::support::{Home, Stored, snapshot};
 
 pub fn texts(stored: &Stored, kind: PartKind) -> Vec<&str> {
-    stored.live().flat_map(|message| &message.parts).filter(|part| part.kind == kind).map(|it| &*it.text).collect()
+    let shown = stored.live().filter(|message| message.kind != Context);
+    shown.flat_map(|message| &message.parts).filter(|part| part.kind == kind).map(|it| &*it.text).collect()
 }
 
 /// Each call has its own id and exactly one result, before the next prompt.

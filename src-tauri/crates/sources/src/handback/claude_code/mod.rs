@@ -39,15 +39,9 @@ impl Handback for ClaudeCode {
         if is_open(scope, owner) { Err(Error::IN_USE) } else { Ok(self.own_files(scope, found)) }
     }
 
-    fn resume_command(
-        &self,
-        scope: &Scope,
-        found: &Found,
-        folder: &Path,
-        environment: &Environment,
-    ) -> Result<ResumeCommand> {
+    fn resume_command(&self, scope: &Scope, found: &Found, folder: &Path, env: &Environment) -> Result<ResumeCommand> {
         ResumeCommand::new("claude", &["--resume", checked_id(session_id(found)?)?], folder)?
-            .with("CLAUDE_CONFIG_DIR", unusual_root(self, scope, environment))
+            .with("CLAUDE_CONFIG_DIR", unusual_root(self, scope, env))
     }
 
     fn takes_title(&self, found: &Found) -> bool {

@@ -43,13 +43,7 @@ impl Handback for Codex {
         Ok(files)
     }
 
-    fn resume_command(
-        &self,
-        scope: &Scope,
-        found: &Found,
-        folder: &Path,
-        environment: &Environment,
-    ) -> Result<ResumeCommand> {
+    fn resume_command(&self, scope: &Scope, found: &Found, folder: &Path, env: &Environment) -> Result<ResumeCommand> {
         if found.facts.archived {
             return Err(Error::Refused("This conversation is archived in Codex. Run `codex unarchive` on it first."));
         }
@@ -58,7 +52,7 @@ impl Handback for Codex {
         }
         // Without `-C`, Codex goes back to the recorded folder.
         ResumeCommand::new("codex", &["-C", ".", "resume", id_of(found)?], folder)?
-            .with(ROOT_VARIABLE, unusual_root(self, scope, environment))
+            .with(ROOT_VARIABLE, unusual_root(self, scope, env))
     }
 
     fn takes_title(&self, found: &Found) -> bool {

@@ -1,4 +1,4 @@
-//! Any conversation as what every model API accepts: prompts, replies, and calls that each have one result.
+//! Sorting any conversation's messages into turns.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,6 +6,8 @@ use serde_json::{Map, Value};
 use threadkeep_model::{Message, MessageKind, Part, PartKind};
 
 use super::LeftOut;
+use super::turn::{Call, Image, Step, Turn};
+use crate::reading::parts::push_line;
 
 const IMAGE_TYPES: &[&str] = &["image/png", "image/jpeg", "image/gif", "image/webp"];
 /// The strictest limits among the model APIs.
@@ -16,52 +18,6 @@ const MAX_TOOL_NAME: usize = 64;
 const NO_IMAGE: &str = "[An image was left out.]";
 const NO_RESULT: &str = "[This call has no recorded result.]";
 const NO_PROMPT: &str = "[The conversation starts with the assistant's words.]";
-
-#[derive(Default)]
-pub struct Turn {
-    /// Empty only beside images.
-    pub prompt: String,
-    pub images: Vec<Image>,
-    pub steps: Vec<Step>,
-}
-
-pub struct Image {
-    pub media_type: String,
-    pub base64: String,
-}
-
-/// One response of the model: text, calls or both.
-#[derive(Default)]
-pub struct Step {
-    pub text: String,
-    pub calls: Vec<Call>,
-}
-
-pub struct Call {
-    pub id: String,
-    pub name: String,
-    /// Always an object.
-    pub input: Value,
-    pub output: String,
-    pub is_error: bool,
-    is_answered: bool,
-}
-
-impl Turn {
-    pub fn calls(&self) -> impl Iterator<Item = &Call> {
-        self.steps.iter().flat_map(|step| &step.calls)
-    }
-
-    pub fn calls_mut(&mut self) -> impl Iterator<Item = &mut Call> {
-        self.steps.iter_mut().flat_map(|step| &mut step.calls)
-    }
-}
-
-impl Image {
-    pub fn url(&self) -> String {
-        format!("data:{};base64,{}", self.media_type, self.base64)
-    }
-}
 
 /// A summary of all before a step of a turn.
 pub struct Compaction {
@@ -201,7 +157,7 @@ impl<'a> Builder<'a> {
             return;
         };
         let call = &mut self.history.turns[turn].steps[step].calls[at];
-        crate::reading::parts::push_line(&mut call.output, &part.text);
+        push_line(&mut call.output, &part.text);
         (call.is_answered, call.is_error) = (true, call.is_error || part.is_error);
         self.is_step_open = false;
     }

@@ -3,14 +3,15 @@
 mod draft;
 mod history;
 mod trim;
+mod turn;
 mod verify;
 
 use std::path::Path;
 
 pub(super) use draft::{Draft, Ids, json_lines};
 use fail::fail_point;
-pub(super) use history::{Call, Step, Turn};
 use threadkeep_model::Message;
+pub(super) use turn::{Call, Step, Turn};
 
 use super::command::{project_folder, text_of};
 use super::{Error, Handback, Result, ResumeCommand, files};

@@ -74,30 +74,21 @@ impl Handback for GeminiCli {
         Ok(self.own_files(scope, found))
     }
 
-    fn resume_command(
-        &self,
-        scope: &Scope,
-        found: &Found,
-        folder: &Path,
-        environment: &Environment,
-    ) -> Result<ResumeCommand> {
+    fn resume_command(&self, scope: &Scope, found: &Found, folder: &Path, env: &Environment) -> Result<ResumeCommand> {
         if !is_listed(&found.path) {
             return Err(Error::SUBAGENT);
         }
+        let root = unusual_root(self, scope, env);
+        // The variable names a home, so it cannot lead to a root of any other name.
+        let home = root.filter(|root| root.ends_with(".gemini")).map(folder_of);
+        let place = project::existing_place(scope, text_of(&project_folder(folder)?)?);
+        let is_in_reach = root.is_some() == home.is_some() && place.as_deref() == place_of(&found.path);
         // An id is looked up only in the current project. From any other, the file is imported as a copy.
-        let is_at_home =
-            project::existing_place(scope, text_of(&project_folder(folder)?)?).as_deref() == place_of(&found.path);
-        let id = id_of(found).ok().filter(|id| is_at_home && *id == found.key);
-        let args = match id {
-            Some(id) => ["--resume", id],
-            None => ["--session-file", text_of(&found.path)?],
+        let args = match id_of(found) {
+            Ok(id) if is_in_reach && id == found.key => ["--resume", id],
+            _ => ["--session-file", text_of(&found.path)?],
         };
-        let root = unusual_root(self, scope, environment);
-        if root.is_some_and(|root| !root.ends_with(".gemini")) {
-            // No variable can name such a root, so the user's usual one gets a copy.
-            return ResumeCommand::new("gemini", &["--session-file", text_of(&found.path)?], folder);
-        }
-        ResumeCommand::new("gemini", &args, folder)?.with("GEMINI_CLI_HOME", root.map(folder_of))
+        ResumeCommand::new("gemini", &args, folder)?.with("GEMINI_CLI_HOME", home)
     }
 
     /// An older version's document is rewritten whole by its agent, which would lose the title or worse.

@@ -5,7 +5,7 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
-use super::command::{checked_id, id_of, project_folder, unusual_root};
+use super::command::{checked_id, id_of, project_folder, recorded_folder, unusual_root};
 use super::listing::regular_files;
 use super::{Continued, Error, Handback, NewSession, Result, ResumeCommand, continuation};
 use crate::opencode::OpenCode;
@@ -33,23 +33,15 @@ impl Handback for OpenCode {
         }
     }
 
-    fn resume_command(
-        &self,
-        scope: &Scope,
-        found: &Found,
-        folder: &Path,
-        environment: &Environment,
-    ) -> Result<ResumeCommand> {
+    fn resume_command(&self, scope: &Scope, found: &Found, folder: &Path, env: &Environment) -> Result<ResumeCommand> {
         if found.fragment.is_none() {
             return Err(Error::Refused("OpenCode no longer reads its older store. Use \"Continue in\" instead."));
         }
-        let command = ResumeCommand::new("opencode", &["-s", id_of(found)?], folder)?;
-        if found.facts.project.as_ref().is_some_and(|recorded| project_folder(Path::new(recorded)).is_err()) {
-            return Err(Error::Refused(
-                "OpenCode resumes only in the folder it recorded. Use \"Continue in\" instead.",
-            ));
-        }
-        pointed_at(command, scope, &found.path, environment)
+        project_folder(folder)?;
+        // OpenCode works in the recorded folder wherever it is started, and fails if that is gone.
+        let recorded = recorded_folder(found).ok_or(Error::TIED_TO_FOLDER)?;
+        let command = ResumeCommand::new("opencode", &["-s", id_of(found)?], &recorded)?;
+        pointed_at(command, scope, &found.path, env)
     }
 
     fn continue_in(&self, scope: &Scope, session: &NewSession, environment: &Environment) -> Result<Continued> {

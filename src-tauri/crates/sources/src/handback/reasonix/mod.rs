@@ -1,13 +1,14 @@
 //! Reasonix's canonical sessions take commits under its own locks. Legacy titles go through `Source::lock_title`.
 
 mod commit;
+mod system_prompt;
 mod title;
 mod write;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::command::{checked_id, text_of, unusual_root};
+use super::command::{checked_id, project_folder, recorded_folder, text_of, unusual_root};
 use super::in_use::Lock;
 use super::listing::regular_files;
 use super::{Continued, Error, Handback, NewSession, Result, ResumeCommand, continuation};
@@ -79,32 +80,23 @@ impl Handback for Reasonix {
         Ok(self.own_files(scope, found))
     }
 
-    fn resume_command(
-        &self,
-        scope: &Scope,
-        found: &Found,
-        folder: &Path,
-        environment: &Environment,
-    ) -> Result<ResumeCommand> {
-        let is_legacy = places::is_legacy(&found.key);
+    fn resume_command(&self, scope: &Scope, found: &Found, folder: &Path, env: &Environment) -> Result<ResumeCommand> {
         if matches!(found.facts.parent, Some(SourceParent::Subagent { .. })) {
             return Err(Error::SUBAGENT);
         }
-        let name = if is_legacy { text_of(&found.path)? } else { checked_id(file_name(&found.path))? };
-        let command = ResumeCommand::new("reasonix", &["--resume", name], folder)?;
-        if is_legacy && !found.owns_title {
-            return Err(Error::Refused(
-                "Reasonix resumes only this file's current branch. Use \"Continue in\" instead.",
-            ));
-        }
-        if !is_legacy && store(scope, text_of(&command.folder)?) != folder_of(&found.path) {
-            return Err(Error::Refused(
-                "Reasonix cannot find this conversation from that folder. Use \"Continue in\".",
-            ));
-        }
-        let is_home = environment.folder("REASONIX_HOME").is_some_and(|home| Scope::new(&home, []).root == scope.root);
+        let command = if !places::is_legacy(&found.key) {
+            let finds_it = |it: &PathBuf| it.to_str().is_some_and(|it| store(scope, it) == folder_of(&found.path));
+            let folder = [project_folder(folder)?].into_iter().chain(recorded_folder(found)).find(finds_it);
+            let id = checked_id(file_name(&found.path))?;
+            ResumeCommand::new("reasonix", &["--resume", id], &folder.ok_or(Error::TIED_TO_FOLDER)?)?
+        } else if found.owns_title {
+            ResumeCommand::new("reasonix", &["--resume", text_of(&found.path)?], folder)?
+        } else {
+            return Err(Error::Refused("Reasonix resumes only this file's current branch. Use \"Continue in\"."));
+        };
+        let is_home = env.folder("REASONIX_HOME").is_some_and(|home| Scope::new(&home, []).root == scope.root);
         let variable = if is_home { "REASONIX_HOME" } else { "REASONIX_STATE_HOME" };
-        command.with(variable, unusual_root(self, scope, environment))
+        command.with(variable, unusual_root(self, scope, env))
     }
 
     fn takes_title(&self, found: &Found) -> bool {

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use threadkeep_model::MessageKind;
 
 use super::commit::{CODEC, Commits, Event};
-use super::{BLOBS, blob_paths, store, title};
+use super::{BLOBS, blob_paths, store, system_prompt, title};
 use crate::handback::continuation::{Call, Draft, Ids, Step, Turn, Writer};
 use crate::handback::{Result, files};
 use crate::reasonix::canonical::folder::{FRAMES, HEADER, MANIFEST};
@@ -20,12 +21,16 @@ impl Writer for Reasonix {
     }
 
     fn mistakes_prompt(&self, text: &str) -> bool {
-        !text.is_empty() && user_text::classify("user", text, Some(text)).0 != threadkeep_model::MessageKind::Prompt
+        !text.is_empty() && user_text::classify("user", text, Some(text)).0 != MessageKind::Prompt
     }
 
     fn write(&self, scope: &Scope, draft: &Draft, _: &Environment) -> Result<()> {
         let created_at = draft.tick().to_string();
         let mut commits = Commits { session_id: &draft.id, generation: 1, ..Commits::default() };
+        let store = store(scope, draft.folder);
+        let instructions = system_prompt::for_store(scope, &store);
+        let system = json!({ "role": "system", "id": message_id(draft, "system"), "content": instructions });
+        commits.push("import", "", &[("message/complete", json!({ "message": system }))], draft.tick())?;
         for (number, turn) in draft.turns.iter().enumerate() {
             let turn_id = format!("turn_{}", draft.ids.hex(&format!("turn {number}")));
             commits.push("import", &turn_id, &events(draft, &turn_id, turn), draft.tick())?;
@@ -41,7 +46,6 @@ impl Writer for Reasonix {
             "createdAt": created_at,
             "writerGeneration": 1,
         });
-        let store = store(scope, draft.folder);
         create_blobs(scope, &store, &commits)?;
         let create = |name, mut content: &[u8]| files::create(scope, &store.join(&draft.id).join(name), &mut content);
         create(FRAMES, &commits.frames)?;
@@ -68,12 +72,16 @@ fn events(draft: &Draft, turn_id: &str, turn: &Turn) -> Vec<Event> {
     }
     let responses = turn.steps.iter().flat_map(|step| [reply(step)].into_iter().chain(step.calls.iter().map(result)));
     let messages = [prompt].into_iter().chain(responses).enumerate().map(|(number, mut message)| {
-        message["id"] = draft.ids.hex(&format!("{turn_id} {number}"))[..MESSAGE_ID_LENGTH].to_uppercase().into();
+        message["id"] = message_id(draft, &format!("{turn_id} {number}")).into();
         ("message/complete", json!({ "message": message }))
     });
     let has_answer = turn.steps.last().is_some_and(|step| step.calls.is_empty());
     let end = ("turn/end", json!({ "status": if has_answer { "completed" } else { "interrupted" } }));
     [("turn/start", json!({ "status": "in_progress" }))].into_iter().chain(messages).chain([end]).collect()
+}
+
+fn message_id(draft: &Draft, purpose: &str) -> String {
+    draft.ids.hex(purpose)[..MESSAGE_ID_LENGTH].to_uppercase()
 }
 
 fn reply(step: &Step) -> Value {
