@@ -29,6 +29,11 @@ export const commands = {
 	listTurns: (params: ListTurns) => __TAURI_INVOKE<TurnPage>("list_turns", { params }),
 	/**  The best hit per session, or every matching message within `target`, newest first. */
 	search: (params: SearchParams) => __TAURI_INVOKE<SearchPage>("search", { params }),
+	/**  Every occurrence of a text in one session. */
+	findInSession: (params: FindInSession) => __TAURI_INVOKE<Finds>("find_in_session", { params }),
+	overview: (params: NoParams) => __TAURI_INVOKE<Overview>("overview", { params }),
+	/**  The sizes of a list's groups by date. */
+	countByActivity: (params: CountByActivity) => __TAURI_INVOKE<Counts>("count_by_activity", { params }),
 	titleSnapshot: (params: TargetParams) => __TAURI_INVOKE<TitleSnapshot>("title_snapshot", { params }),
 	/**  An empty title goes back to the first prompt. */
 	setTitle: (params: SetTitle) => __TAURI_INVOKE<Mutation>("set_title", { params }),
@@ -139,6 +144,11 @@ export type Action = "archive" | "restore" | "delete" | "move" | "pin" | "unpin"
 
 /**  The program that a conversation came from. */
 export type Agent = "claude-code" | "codex" | "reasonix" | "gemini-cli" | "opencode" | "chatgpt" | "claude-ai" | "threadkeep";
+
+export type AgentShare = {
+	agent: Agent,
+	share: Share,
+};
 
 export type AgentStorage = {
 	agent: Agent,
@@ -268,10 +278,29 @@ export type CopySession = {
 	operationId: string,
 };
 
+export type CountByActivity = {
+	/**  Times, latest first, that part the list into groups. */
+	boundaries: number[],
+} & SessionFilter;
+
+export type Counts = {
+	/**  One more than there are boundaries: those from the first boundary on, and so on, and last the rest. */
+	counts: number[],
+};
+
 export type CreateWorkspace = {
 	name: string,
 	/**  An absolute project folder. New sessions recorded there start in this workspace. */
 	root?: string | null,
+};
+
+/**  `start` and `end`, as a filter's `after` and `before`, give exactly its sessions. */
+export type Day = {
+	/**  YYYY-MM-DD. */
+	date: string,
+	start: number,
+	end: number,
+	sessions: number,
 };
 
 /**  With neither `before` nor `last`, sessions take their place by activity. */
@@ -325,6 +354,28 @@ export type FilePlan = {
 	failures: Failure[],
 };
 
+export type Find = {
+	messageId: string,
+	/**  Among the shown messages. */
+	index: number,
+	place: MatchPlace,
+};
+
+export type FindInSession = {
+	target: Target,
+	/**  Literal, whatever its case. */
+	text: string,
+	toolOutput?: boolean | null,
+};
+
+export type Finds = {
+	/**  In reading order; the first 5,000. */
+	matches: Find[],
+	total: number,
+	/**  How many messages the conversation shows. */
+	messages: number,
+};
+
 export type FolderMapping = {
 	from: string,
 	to: string,
@@ -363,7 +414,9 @@ export type Hint = { method: "session_metadata_changed"; params: SessionHint } |
 /**  Messages were added, changed or retracted. */
 { method: "session_history_changed"; params: SessionHint } | 
 /**  Ends every run of committed changes. */
-{ method: "project_tree_changed"; params: TreeHint } | { method: "sync_progress"; params: SyncStatus } | { method: "operation_progress"; params: OperationProgress } | 
+{ method: "project_tree_changed"; params: TreeHint } | 
+/**  A second launch, or `threadkeep open`, asks the window to come forward. */
+{ method: "open_requested"; params: OpenRequest } | { method: "sync_progress"; params: SyncStatus } | { method: "operation_progress"; params: OperationProgress } | 
 /**  These two only reach the process that has the chat open. */
 { method: "chat_changed"; params: ChatState } | { method: "chat_delta"; params: ChatDelta };
 
@@ -492,6 +545,8 @@ export type MatchPlace = {
 	partKind: PartKind,
 	/**  In bytes of the part's whole text, as `read_content` counts. */
 	offset: number,
+	/**  The start of what matched. */
+	text: string,
 };
 
 export type MergeWorkspace = {
@@ -540,6 +595,8 @@ export type MessageView = {
 	/**  The source has since rewound or dropped this message. */
 	retracted: boolean,
 	parts: PartView[],
+	/**  A record that followed it in the source could not be read. */
+	unreadableAfter?: boolean,
 	/**  On a prompt: the turn that it starts. */
 	turn?: TurnState | null,
 };
@@ -568,6 +625,11 @@ export type ModelSettingsView = {
 	models: OfferedModel[],
 	plugins: PluginInfo[],
 	presets: Preset[],
+};
+
+export type ModelShare = {
+	model: string,
+	share: Share,
 };
 
 export type MoveSession = {
@@ -604,9 +666,23 @@ export type OfferedModel = {
 	contextWindow: number | null,
 };
 
+export type OpenRequest = {
+	target: Target | null,
+};
+
 export type OperationProgress = {
 	operationId: string,
 	progress: Progress,
+};
+
+/**  Of active and archived sessions. A response that several of them hold is counted once. */
+export type Overview = {
+	total: Share,
+	/**  The days with any activity, oldest first, in this computer's time zone. */
+	days: Day[],
+	agents: AgentShare[],
+	models: ModelShare[],
+	workspaces: WorkspaceShare[],
 };
 
 export type Parent = {
@@ -827,6 +903,22 @@ export type SearchHit = {
 	parent?: string | null,
 };
 
+export type SearchOptions = {
+	/**  Also match inside words. This happens by itself when nothing else matches, and always within `target`. */
+	insideWords?: boolean | null,
+	/**  The query is a regular expression. Pages then come as they are found, and may be empty before the last. */
+	regex?: boolean | null,
+	role?: SearchRole | null,
+	/**  False leaves tool output out. */
+	toolOutput?: boolean | null,
+	/**  Only sessions with a tool call that names this file. */
+	file?: string | null,
+};
+
+export type SearchOrder = "relevance" | 
+/**  Latest activity first. */
+"date";
+
 export type SearchPage = {
 	hits: SearchHit[],
 	next: string | null,
@@ -834,18 +926,32 @@ export type SearchPage = {
 	complete: boolean,
 	/**  The literal texts searched for, for highlighting. */
 	terms: string[],
+	/**  The query was no valid regular expression, and was taken as text. */
+	invalidRegex: boolean,
 };
 
 export type SearchParams = {
-	/**  Words, all of which must be in one message or title; `"quotes"` make a phrase. Never a syntax error. */
+	/**
+	 *  Words, all of which must be in one message or title. `"Quotes"` make a phrase, and `-word` leaves out the
+	 *  sessions that have it. Across sessions, `agent:`, `in:`, `is:`, `after:` and `before:` (YYYY-MM-DD),
+	 *  `role:`, `output:no` and `file:` set filters. Never a syntax error.
+	 */
 	query: string,
 	target?: Target | null,
-	/**  Also match inside words. This happens by itself when nothing else matches, and always within `target`. */
-	insideWords?: boolean | null,
+	/**  `relevance` by default. */
+	order?: SearchOrder | null,
 	/**  50 by default, up to 200. */
 	limit?: number | null,
 	cursor?: string | null,
-} & SessionFilter;
+} & SessionFilter & SearchOptions;
+
+export type SearchRole = 
+/**  Prompts. */
+"user" | 
+/**  Replies and reasoning. */
+"assistant" | 
+/**  Tool input and output. */
+"tool";
 
 /**  Exactly one of `targets`, `filter` and `changedBy`. */
 export type Selection = {
@@ -853,12 +959,11 @@ export type Selection = {
 	filter?: SessionFilter | null,
 	/**  Narrows `filter` to the sessions that this search finds. */
 	query?: string | null,
-	insideWords?: boolean | null,
 	/**  The sessions that the action with this operation id changed. */
 	changedBy?: string | null,
 	/**  `targetKey`s to leave out. */
 	except?: string[] | null,
-};
+} & SearchOptions;
 
 export type SelectionParams = {
 	selection: Selection,
@@ -869,6 +974,12 @@ export type SessionFilter = {
 	lifecycle?: LifecycleFilter | null,
 	workspaceId?: string | null,
 	agent?: Agent | null,
+	/**  Used by the session or one of its subagents. */
+	model?: string | null,
+	/**  With a prompt, or its last message, from this time on... */
+	after?: number | null,
+	/**  ...and before this one. */
+	before?: number | null,
 };
 
 export type SessionHint = {
@@ -891,7 +1002,9 @@ export type SessionOrder =
 /**  Latest activity first. */
 "activity" | 
 /**  Pinned first, then by activity, except where a session was placed by hand. */
-"arranged";
+"arranged" | 
+/**  Most text first. */
+"size" | "title";
 
 export type SessionPage = {
 	sessions: SessionSummary[],
@@ -932,6 +1045,8 @@ export type SessionSummary = {
 	/**  Authored prompts. */
 	userMessages: number,
 	usage: Usage,
+	/**  Of its text and images, uncompressed. */
+	bytes: number,
 	createdAt: number,
 	updatedAt: number,
 	lifecycle: Lifecycle,
@@ -964,6 +1079,13 @@ export type SetTitle = {
 	title: string,
 	/**  Save only if this is still the title's version. */
 	expectedVersion?: string | null,
+};
+
+export type Share = {
+	sessions: number,
+	prompts: number,
+	/**  With their subagents'. */
+	usage: Usage,
 };
 
 export type SourceFolderParams = {
@@ -1160,6 +1282,12 @@ export type WorkspaceModel = {
 
 export type WorkspaceParams = {
 	workspaceId: string,
+};
+
+export type WorkspaceShare = {
+	workspaceId: string,
+	name: string,
+	share: Share,
 };
 
 /* Tauri Specta runtime */

@@ -18,6 +18,7 @@ const STALE: { [Method in keyof Params]: (params: Params[Method]) => QueryKey[] 
   project_tree_changed: () => [keys.problems, keys.sync, ...ARRANGEMENT],
   sync_progress: () => [keys.sync, keys.problems, keys.search],
   operation_progress: () => [],
+  open_requested: () => [],
   chat_changed: () => [],
   chat_delta: () => [],
 };
