@@ -1,10 +1,11 @@
+import { settingsActions } from "../settings/settingsActions";
 import type { Action } from "./action";
 import { sessionActions } from "./sessionActions";
 import type { Context } from "./subject";
 import { windowActions } from "./windowActions";
 import { workspaceActions } from "./workspaceActions";
 
-const ACTIONS: Action[] = [...sessionActions, ...workspaceActions, ...windowActions];
+const ACTIONS: Action[] = [...sessionActions, ...workspaceActions, ...windowActions, ...settingsActions];
 
 export interface BoundAction extends Action {
   run: () => unknown;

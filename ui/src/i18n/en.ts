@@ -1,4 +1,7 @@
+import { settingsEn } from "./settings.en";
+
 export const en = {
+  ...settingsEn,
   common: {
     cancel: "Cancel",
     close: "Close",
@@ -78,6 +81,7 @@ export const en = {
     removeAction: "Remove",
   },
   action: {
+    settings: "Settings",
     rename: "Rename",
     pin: "Pin",
     unpin: "Unpin",

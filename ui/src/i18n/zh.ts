@@ -1,6 +1,8 @@
 import type { Translation } from "./en";
+import { settingsZh } from "./settings.zh";
 
 export const zh: Translation = {
+  ...settingsZh,
   common: {
     cancel: "取消",
     close: "关闭",
@@ -75,6 +77,7 @@ export const zh: Translation = {
     removeAction: "移除",
   },
   action: {
+    settings: "设置",
     rename: "重命名",
     pin: "置顶",
     unpin: "取消置顶",

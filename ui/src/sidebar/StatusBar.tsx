@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { t } from "i18next";
 import { Settings2, TriangleAlert } from "lucide-react";
-import { MenuButton } from "../actions/ActionButtons";
+import { ActionButtons, MenuButton } from "../actions/ActionButtons";
 import { queries } from "../api/queries";
 import type { Progress, SyncStatus } from "../bindings";
 import { Button } from "../components/Button";
@@ -31,6 +31,7 @@ export function StatusBar() {
         </Button>
       )}
       <MenuButton icon={Settings2} label={t("sidebar.settings")} groups={["theme", "language"]} />
+      <ActionButtons ids={["settings"]} context={{}} />
     </footer>
   );
 }

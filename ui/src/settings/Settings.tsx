@@ -1,0 +1,48 @@
+import "./settings.css";
+
+import { t } from "i18next";
+import { Tabs } from "radix-ui";
+import { Suspense } from "react";
+import { create } from "zustand";
+import { Dialog, openDialog } from "../components/Dialog";
+import { PANES, type PaneId } from "./panes";
+
+/** Kept outside the dialog, which comes back on the same pane. */
+const usePane = create<{ pane?: PaneId }>(() => ({}));
+
+/** Opens Settings at `pane`, or where it was left. */
+export function openSettings(pane?: PaneId) {
+  if (pane) usePane.setState({ pane });
+  openDialog(<Settings />);
+}
+
+function Settings() {
+  const pane = usePane((state) => state.pane) ?? PANES[0]?.id;
+  return (
+    <Dialog title={t("settings.title")} description={t("settings.hint")}>
+      <Tabs.Root
+        className="settings"
+        orientation="vertical"
+        value={pane}
+        onValueChange={(value) => usePane.setState({ pane: value as PaneId })}
+      >
+        <Tabs.List aria-label={t("settings.title")}>
+          {PANES.map(({ id, icon: Icon }) => (
+            <Tabs.Trigger key={id} className="menu-item" value={id} data-pane={id}>
+              <Icon />
+              {t(`pane.${id}`)}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        {PANES.map(({ id, Content }) => (
+          <Tabs.Content key={id} className="settings-pane" value={id}>
+            <h3>{t(`pane.${id}`)}</h3>
+            <Suspense>
+              <Content />
+            </Suspense>
+          </Tabs.Content>
+        ))}
+      </Tabs.Root>
+    </Dialog>
+  );
+}

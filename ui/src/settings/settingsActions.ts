@@ -1,0 +1,7 @@
+import { Settings } from "lucide-react";
+import type { Action } from "../actions/action";
+import { openSettings } from "./Settings";
+
+export const settingsActions: Action[] = [
+  { id: "settings", icon: Settings, group: "keys", keys: ["Mod+,"], global: true, bind: () => () => openSettings() },
+];
