@@ -9,13 +9,15 @@ for (const agent of ["claude-code", "codex", "gemini-cli", "reasonix"]) {
     const { target, sourcePath } = await nativeSession(home, agent);
     const { command } = await home.rpc("resume_command", { target });
     const selection = { targets: [target] };
+    const refusals = async () => JSON.stringify((await home.rpc("preview_removal", { selection })).failures);
     await home.rpc("delete_session", { target });
     await home.inTerminal(command, async (terminal) => {
       await terminal.shows(PROMPT);
-      const refusals = async () => JSON.stringify((await home.rpc("preview_removal", { selection })).failures);
       await vi.waitFor(async () => expect(await refusals()).toContain("operation_busy"), PATIENCE);
     });
 
+    // A killed agent holds its lock until its last thread has ended.
+    await vi.waitFor(async () => expect(await refusals()).toBe("[]"), PATIENCE);
     expect((await home.rpc("remove_from_agent", { selection })).failures).toEqual([]);
     expect(existsSync(sourcePath)).toBe(false);
     await home.rpc("restore_session", { target });
