@@ -5,6 +5,8 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 
 /** Commands */
 export const commands = {
+	/**  The conversation that the window was asked to show, once. */
+	takeOpenRequest: () => __TAURI_INVOKE<Target | null>("take_open_request"),
 	/**  Returns once all that is on disk now is read, kept and searchable. */
 	sync: (params: NoParams) => __TAURI_INVOKE<SyncReport>("sync", { params }),
 	/**  How far background reading and indexing are. */
@@ -16,6 +18,8 @@ export const commands = {
 	/**  Top-level sessions. */
 	listSessions: (params: ListSessions) => __TAURI_INVOKE<SessionPage>("list_sessions", { params }),
 	getSession: (params: TargetParams) => __TAURI_INVOKE<SessionSummary>("get_session", { params }),
+	/**  Active and archived sessions whose title holds every word: titles that start so first, then the latest. */
+	searchTitles: (params: SearchTitles) => __TAURI_INVOKE<SessionPage>("search_titles", { params }),
 	/**  The newest page first, each page in reading order. */
 	historyPage: (params: HistoryPageParams) => __TAURI_INVOKE<HistoryPage>("history_page", { params }),
 	/**  Messages around a message or turn, with cursors in both directions. */
@@ -325,7 +329,7 @@ export type Error = {
 	operationId?: string | null,
 };
 
-export type ErrorCode = "invalid_selector" | "invalid_input" | "invalid_boundary" | "target_not_found" | "ambiguous_target" | "target_changed" | "title_conflict" | "stale_cursor" | "operation_busy" | "no_messages" | "runtime_not_open" | "runtime_not_ready" | "archived" | "unsupported" | "provider_unavailable" | "model_not_configured" | "plugin_not_approved" | "cancelled" | "session_damaged" | "nothing_to_undo" | "library_unavailable" | "operation_failed";
+export type ErrorCode = "invalid_selector" | "invalid_input" | "invalid_boundary" | "target_not_found" | "ambiguous_target" | "target_changed" | "title_conflict" | "stale_cursor" | "operation_busy" | "no_messages" | "runtime_not_open" | "runtime_not_ready" | "archived" | "unsupported" | "provider_unavailable" | "cancelled" | "session_damaged" | "nothing_to_undo" | "library_unavailable" | "operation_failed";
 
 export type ExportBundle = {
 	/**  An absolute path. */
@@ -952,6 +956,12 @@ export type SearchRole =
 "assistant" | 
 /**  Tool input and output. */
 "tool";
+
+export type SearchTitles = {
+	query: string,
+	/**  20 by default, up to 100. */
+	limit?: number | null,
+};
 
 /**  Exactly one of `targets`, `filter` and `changedBy`. */
 export type Selection = {

@@ -287,8 +287,6 @@ export const en = {
     archived: "Restore the conversation first.",
     unsupported: "That is not supported.",
     provider_unavailable: "The model could not be reached.",
-    model_not_configured: "No model is set up yet.",
-    plugin_not_approved: "Approve this plugin before it runs.",
     cancelled: "Cancelled.",
     session_damaged: "The stored conversation is damaged.",
     nothing_to_undo: "There is nothing to undo or redo.",

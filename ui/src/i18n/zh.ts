@@ -266,8 +266,6 @@ export const zh: Translation = {
     archived: "请先恢复该对话。",
     unsupported: "不支持此操作。",
     provider_unavailable: "无法连接模型。",
-    model_not_configured: "尚未设置模型。",
-    plugin_not_approved: "请先批准此插件。",
     cancelled: "已取消。",
     session_damaged: "保存的对话已损坏。",
     nothing_to_undo: "没有可撤销或重做的操作。",
