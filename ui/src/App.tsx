@@ -6,14 +6,19 @@ import { Toaster } from "sonner";
 import { ActionMenu } from "./actions/ActionMenu";
 import { errorCode, errorMessage } from "./api/errors";
 import { queries } from "./api/queries";
+import { TabStrip } from "./chat/TabStrip";
 import { Boundary } from "./components/Boundary";
 import { DialogHost } from "./components/Dialog";
 import { EmptyState, ErrorState } from "./components/EmptyState";
+import { FirstRunNotice } from "./settings/general/FirstRunNotice";
 import { Sidebar } from "./sidebar/Sidebar";
+import { useNavigation } from "./state/navigation";
 import { usePreferences } from "./state/preferences";
+import { DropToImport } from "./transfer/DropToImport";
 
 // The list appears before the Markdown parser has loaded.
 const MainPane = lazy(() => import("./conversation/MainPane"));
+const OverviewPage = lazy(() => import("./overview/OverviewPage"));
 
 export function App() {
   // Every string is read at render, so a new language starts the tree afresh.
@@ -23,6 +28,7 @@ export function App() {
       <Panes />
       <ActionMenu />
       <DialogHost />
+      <DropToImport />
       <Toaster
         position="bottom-right"
         duration={7000}
@@ -37,6 +43,7 @@ export function App() {
 }
 
 function Panes() {
+  const page = useNavigation((navigation) => navigation.page);
   const { error } = useQuery({ ...queries.syncStatus(), notifyOnChangeProps: ["error"] });
   // The library is opened once, so this failure is final; the query forgets it whenever it reads again.
   const [failure, setFailure] = useState<unknown>();
@@ -52,9 +59,9 @@ function Panes() {
     <div className="panes">
       <Sidebar />
       <main className="main-pane">
-        <Suspense>
-          <MainPane />
-        </Suspense>
+        <TabStrip />
+        <FirstRunNotice />
+        <Suspense>{page === "overview" ? <OverviewPage /> : <MainPane />}</Suspense>
       </main>
     </div>
   );

@@ -10,13 +10,17 @@ import { App } from "./App";
 import { listenForShortcuts } from "./actions/shortcuts";
 import { followHints } from "./api/follow";
 import { queryClient } from "./api/queries";
+import { followTabs } from "./chat/tabs";
 import { followLanguage } from "./i18n";
+import { joinShell } from "./shell";
 import { followTheme } from "./styles/theme";
 
 followLanguage();
 followTheme();
 followHints();
+followTabs();
 listenForShortcuts();
+joinShell();
 
 const root = document.getElementById("root");
 if (root) {

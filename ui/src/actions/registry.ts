@@ -1,11 +1,28 @@
+import { titleActions } from "../ai/titleActions";
+import { chatActions } from "../chat/chatActions";
+import { handbackActions } from "../handback/handbackActions";
 import { settingsActions } from "../settings/settingsActions";
+import { transferActions } from "../transfer/transferActions";
 import type { Action } from "./action";
+import { listActions } from "./listActions";
 import { sessionActions } from "./sessionActions";
+import { shellActions } from "./shellActions";
 import type { Context } from "./subject";
 import { windowActions } from "./windowActions";
 import { workspaceActions } from "./workspaceActions";
 
-const ACTIONS: Action[] = [...sessionActions, ...workspaceActions, ...windowActions, ...settingsActions];
+export const ACTIONS: Action[] = [
+  ...sessionActions,
+  ...titleActions,
+  ...chatActions,
+  ...workspaceActions,
+  ...windowActions,
+  ...listActions,
+  ...shellActions,
+  ...settingsActions,
+  ...handbackActions,
+  ...transferActions,
+];
 
 export interface BoundAction extends Action {
   run: () => unknown;

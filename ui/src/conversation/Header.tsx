@@ -2,6 +2,7 @@ import { t } from "i18next";
 import { ActionButtons, MenuButton } from "../actions/ActionButtons";
 import { ITEM_GROUPS } from "../actions/ActionMenu";
 import { type Context, subjectOf } from "../actions/subject";
+import { TitlingMark } from "../ai/Busy";
 import type { SessionLink, SessionSummary } from "../bindings";
 import { AgentLabel } from "../components/AgentLabel";
 import { formatDate, sessionTitle } from "../i18n/format";
@@ -26,10 +27,12 @@ export function Header({ link, summary }: { link: SessionLink; summary?: Session
               {sessionTitle(session)}
             </button>
           </EditableTitle>
+          <TitlingMark targetKey={link.targetKey} />
         </h1>
         <div className="facts muted selectable">{summary && <Facts {...summary} />}</div>
       </div>
-      <ActionButtons ids={["move", "archive"]} context={context} />
+      {!summary?.canChat && <ActionButtons ids={["continueHere"]} context={context} />}
+      <ActionButtons ids={["resume", "move", "archive"]} context={context} />
       <MenuButton context={context} groups={[...ITEM_GROUPS, "reading"]} />
     </header>
   );

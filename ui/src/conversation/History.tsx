@@ -8,6 +8,7 @@ import { Virtualizer } from "virtua";
 import { useStore } from "zustand";
 import { keys } from "../api/queries";
 import { commands } from "../bindings";
+import { useLiveMessages, useReplyStart } from "../chat/liveReply";
 import { IconButton } from "../components/Button";
 import { EmptyState, ErrorState, InlineError, LoadingState } from "../components/EmptyState";
 import { focusOn, landmarks, type Opened } from "../state/navigation";
@@ -30,8 +31,10 @@ export function History({ opened: { link, match }, includeContext }: { opened: O
     gcTime: 0,
   });
   const loaded = useStore(transcript.store);
-  const rows = useMemo(() => toRows(loaded.messages), [loaded.messages]);
+  const messages = useLiveMessages(link.targetKey, loaded);
+  const rows = useMemo(() => toRows(messages), [messages]);
   const { scroller, list, edges, onScroll, jump, revealMatch } = useScrolling(transcript, rows, match);
+  useReplyStart(link.targetKey, () => jump("end"));
   const [folds] = useState(() => new Map<string, boolean>());
   const reading = useMemo<Reading>(
     () => ({ session: link, match, folds, revealMatch }),

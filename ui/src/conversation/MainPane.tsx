@@ -5,6 +5,7 @@ import { t } from "i18next";
 import { MessageSquareOff, MessagesSquare } from "lucide-react";
 import { errorCode } from "../api/errors";
 import { queries } from "../api/queries";
+import { Composer } from "../chat/Composer";
 import { EmptyState } from "../components/EmptyState";
 import { type Opened, useNavigation } from "../state/navigation";
 import { usePreferences } from "../state/preferences";
@@ -29,6 +30,7 @@ function Conversation({ opened }: { opened: Opened }) {
       <Header link={opened.link} summary={summary} />
       {summary && <Banners summary={summary} />}
       <History key={String(showContext)} opened={opened} includeContext={showContext} />
+      <Composer summary={summary} />
     </>
   );
 }

@@ -1,7 +1,17 @@
+import { aiActionsEn, aiEn } from "./ai.en";
+import { handbackActionsEn, handbackEn } from "./handback.en";
+import { keepingEn } from "./keeping.en";
 import { settingsEn } from "./settings.en";
+import { shellActionsEn, shellEn } from "./shell.en";
+import { transferActionsEn, transferEn } from "./transfer.en";
 
 export const en = {
   ...settingsEn,
+  ...aiEn,
+  ...handbackEn,
+  ...keepingEn,
+  ...transferEn,
+  ...shellEn,
   common: {
     cancel: "Cancel",
     close: "Close",
@@ -81,6 +91,10 @@ export const en = {
     removeAction: "Remove",
   },
   action: {
+    ...aiActionsEn,
+    ...handbackActionsEn,
+    ...transferActionsEn,
+    ...shellActionsEn,
     settings: "Settings",
     rename: "Rename",
     pin: "Pin",
@@ -101,8 +115,8 @@ export const en = {
     search: "Search",
     selectAll: "Select all",
     clearSelection: "Clear the selection",
-    collapseAll: "Collapse all workspaces",
-    expandAll: "Expand all workspaces",
+    collapseAll: "Collapse all",
+    expandAll: "Expand all",
     undo: "Undo",
     redo: "Redo",
     showContext: "Show injected context",

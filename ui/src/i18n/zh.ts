@@ -1,8 +1,18 @@
+import { aiActionsZh, aiZh } from "./ai.zh";
 import type { Translation } from "./en";
+import { handbackActionsZh, handbackZh } from "./handback.zh";
+import { keepingZh } from "./keeping.zh";
 import { settingsZh } from "./settings.zh";
+import { shellActionsZh, shellZh } from "./shell.zh";
+import { transferActionsZh, transferZh } from "./transfer.zh";
 
 export const zh: Translation = {
   ...settingsZh,
+  ...aiZh,
+  ...handbackZh,
+  ...keepingZh,
+  ...transferZh,
+  ...shellZh,
   common: {
     cancel: "取消",
     close: "关闭",
@@ -77,6 +87,10 @@ export const zh: Translation = {
     removeAction: "移除",
   },
   action: {
+    ...aiActionsZh,
+    ...handbackActionsZh,
+    ...transferActionsZh,
+    ...shellActionsZh,
     settings: "设置",
     rename: "重命名",
     pin: "置顶",

@@ -3,6 +3,7 @@ import "./list.css";
 
 import { useQuery } from "@tanstack/react-query";
 import { t } from "i18next";
+import { ArrowUpDown, ListFilter } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { useEffect, useRef } from "react";
 import { ActionButtons, MenuButton } from "../actions/ActionButtons";
@@ -12,9 +13,11 @@ import { queries } from "../api/queries";
 import type { Lifecycle } from "../bindings";
 import { SearchBox } from "../search/SearchBox";
 import { SearchResults } from "../search/SearchResults";
+import { useListFilter } from "../state/listing";
 import { showView, useNavigation } from "../state/navigation";
 import { usePreferences } from "../state/preferences";
 import { deselect, useSelection } from "../state/selection";
+import { FilterChips, MatchCount } from "./FilterChips";
 import type { ListHandle } from "./List";
 import { Resizer } from "./Resizer";
 import { SessionList } from "./SessionList";
@@ -41,15 +44,22 @@ export function Sidebar() {
       <nav className="sidebar" style={{ width }} aria-label={t("sidebar.label")}>
         <header className="sidebar-top">
           <SearchBox onLeave={() => list.current?.enter()} />
+          <ActionButtons ids={["newChat"]} context={{}} />
           <MenuButton context={{ place: "list" }} groups={["library", "undo"]} />
         </header>
-        <Tabs.List className="views" aria-label={t("view.label")}>
-          {VIEWS.map((name) => (
-            <Tabs.Trigger key={name} value={name} data-view={name}>
-              {t(`view.${name}`)}
-            </Tabs.Trigger>
-          ))}
-        </Tabs.List>
+        <div className="views-bar">
+          <Tabs.List className="views" aria-label={t("view.label")}>
+            {VIEWS.map((name) => (
+              <Tabs.Trigger key={name} value={name} data-view={name}>
+                {t(`view.${name}`)}
+                {name === "archived" && !query && <MatchCount view={name} />}
+              </Tabs.Trigger>
+            ))}
+          </Tabs.List>
+          {!query && <MenuButton icon={ListFilter} label={t("listing.filter")} groups={["agent"]} />}
+          {!query && <MenuButton icon={ArrowUpDown} label={t("listing.arrange")} groups={["grouping", "sorting"]} />}
+        </div>
+        {!query && <FilterChips />}
         <Tabs.Content className="sidebar-body" value={view} tabIndex={-1}>
           {query ? (
             <SearchResults key={view} ref={list} {...{ view, query }} />
@@ -73,7 +83,7 @@ function SelectionBar({ view }: { view: Lifecycle }) {
 function ManySelected({ view }: { view: Lifecycle }) {
   // The subject is made from both of these.
   useSelection();
-  useQuery(queries.workspaces(view));
+  useQuery(queries.workspaces(view, useListFilter()));
   const sessions = selectedSubject();
   if (!sessions) return null;
   return (
@@ -81,7 +91,10 @@ function ManySelected({ view }: { view: Lifecycle }) {
       <span className="truncate grow" role="status">
         {describeSelection(sessions)}
       </span>
-      <ActionButtons ids={["move", "restore", "archive", "delete", "purge", "clearSelection"]} context={{ sessions }} />
+      <ActionButtons
+        ids={["aiTitle", "move", "restore", "archive", "delete", "purge", "clearSelection"]}
+        context={{ sessions }}
+      />
     </div>
   );
 }

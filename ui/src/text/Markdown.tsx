@@ -5,7 +5,7 @@ import type { Element, Root } from "hast";
 import { type Components, toJsxRuntime } from "hast-util-to-jsx-runtime";
 import { t } from "i18next";
 import { Image } from "lucide-react";
-import { type MouseEvent, memo, type ReactNode } from "react";
+import { type MouseEvent, memo, type ReactNode, useRef } from "react";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 import { showError } from "../actions/toasts";
 import { CodeBlock } from "./CodeBlock";
@@ -52,14 +52,16 @@ const components: Partial<Components> = {
 
 /** The one place where untrusted Markdown is rendered. HTML stays text, and an image is only a link. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
-  if (!isQuickToParse(text)) return <LongMarkdown text={text} />;
-  const tree = parseMarkdown(text);
-  return <Rendered text={text} tree={isQuickToRender(tree) ? tree : null} />;
+  const isQuick = isQuickToParse(text);
+  const offloaded = useOffloaded(isQuick ? undefined : { text });
+  // A text that grows too long for this thread stays on screen until the worker has answered.
+  const lastQuick = useRef<Root | null>(undefined);
+  if (isQuick) {
+    const tree = parseMarkdown(text);
+    lastQuick.current = isQuickToRender(tree) ? tree : null;
+  }
+  return <Rendered text={text} tree={offloaded === undefined ? lastQuick.current : offloaded} />;
 });
-
-function LongMarkdown({ text }: { text: string }) {
-  return <Rendered text={text} tree={useOffloaded({ text })} />;
-}
 
 function Rendered({ text, tree }: { text: string; tree?: Root | null }) {
   if (!tree) return <div className={tree === null ? "plain" : "plain loading-state"}>{text}</div>;

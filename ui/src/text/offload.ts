@@ -1,5 +1,6 @@
-import { skipToken, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
 import type { Root } from "hast";
+import { useState } from "react";
 
 /** Code to colour, or with no language Markdown to parse. */
 export interface Job {
@@ -40,13 +41,21 @@ function enqueue(job: Job, signal: AbortSignal): Promise<Root | null> {
 
 /**
  * Does a job in a worker, which is loaded on first use and ended if hostile text keeps it busy. Gives `undefined`
- * until then, and `null` if the text has to stay plain.
+ * until then, and `null` if the text has to stay plain. While a text grows, as a streamed reply does, its last tree
+ * stays and each job is left to finish before the next starts.
  */
-export function useOffloaded(job: Job | undefined): Root | null | undefined {
-  return useQuery({
+export function useOffloaded(wanted: Job | undefined): Root | null | undefined {
+  const [{ job, hasGrown }, start] = useState({ job: wanted, hasGrown: false });
+  const { data, isFetching } = useQuery({
     queryKey: ["tree", job],
     queryFn: job ? ({ signal }) => enqueue(job, signal) : skipToken,
     staleTime: "static",
     structuralSharing: false,
-  }).data;
+    ...(hasGrown && { placeholderData: keepPreviousData, gcTime: 0 }),
+  });
+  if (wanted?.text !== job?.text || wanted?.language !== job?.language) {
+    const grows = !!job && job.language === wanted?.language && !!wanted?.text.startsWith(job.text);
+    if (!grows || !isFetching) start({ job: wanted, hasGrown: grows });
+  }
+  return data;
 }

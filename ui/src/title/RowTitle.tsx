@@ -1,4 +1,5 @@
 import type { PointerEvent, ReactNode } from "react";
+import { TitlingMark } from "../ai/Busy";
 import type { SessionLink } from "../bindings";
 import { sessionTitle } from "../i18n/format";
 import { EditableTitle } from "./EditableTitle";
@@ -15,6 +16,7 @@ export function RowTitle({ session, children }: { session: SessionLink; children
           {children || sessionTitle(session)}
         </span>
       </EditableTitle>
+      <TitlingMark targetKey={session.targetKey} />
     </div>
   );
 }
