@@ -1,6 +1,7 @@
 //! The vocabulary that every other crate shares: identities, messages, errors and the API's types. No I/O.
 
 pub mod api;
+mod call;
 mod error;
 mod identity;
 mod message;

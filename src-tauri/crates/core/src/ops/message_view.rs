@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use threadkeep_model::api::{MessageView, PartView};
-use threadkeep_model::{MessageKind, Part, PartKind, text};
+use threadkeep_model::{MessageKind, PartKind};
 
 use super::content::{self, Capability};
 use super::{summary, turns};
@@ -17,10 +17,6 @@ use crate::token::Seal;
 /// Tool text is folded, so a page carries only enough of it for a glance.
 const TOOL_BYTES: usize = 4096;
 const MESSAGE_BYTES: usize = 256 * 1024;
-const SUMMARY_CHARS: usize = 160;
-/// The arguments that say best what a call does, most telling first.
-const TELLING_ARGUMENTS: [&str; 9] =
-    ["command", "cmd", "pattern", "query", "file_path", "path", "url", "description", "prompt"];
 
 pub struct Viewer<'a> {
     messages: Messages<'a>,
@@ -45,7 +41,7 @@ impl<'a> Viewer<'a> {
         let (mut parts, mut room) = (Vec::new(), MESSAGE_BYTES);
         for ((index, mut part), size) in (0..).zip(message.parts).zip(sizes) {
             let is_call = part.kind == PartKind::ToolCall;
-            let summary = is_call.then(|| summarise(&part));
+            let summary = is_call.then(|| part.call_summary());
             let limit = if is_call || part.kind == PartKind::ToolResult { room.min(TOOL_BYTES) } else { room };
             part.text.truncate(part.text.floor_char_boundary(limit));
             room -= part.text.len();
@@ -76,16 +72,4 @@ impl<'a> Viewer<'a> {
             model: message.model,
         })
     }
-}
-
-fn summarise(call: &Part) -> String {
-    let named = |name: &&str| call.arguments.iter().find(|argument| argument.name == **name);
-    let value = TELLING_ARGUMENTS.iter().find_map(named).and_then(|argument| {
-        // The text is only the start of a long call.
-        call.text.get(argument.start..argument.end.min(call.text.len()))
-    });
-    let patched = || {
-        call.text.lines().filter(|line| line.starts_with("*** ")).find_map(|line| Some(line.split_once(" File: ")?.1))
-    };
-    text::one_line(value.or_else(patched).unwrap_or(&call.text), SUMMARY_CHARS)
 }
