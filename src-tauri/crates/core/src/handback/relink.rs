@@ -86,10 +86,11 @@ pub fn reverse(core: &Core, step: &Step, mut relink: Relink, is_redo: bool) -> R
     })?;
     ensure!(is_current, ErrorCode::TargetChanged.because("The workspace was changed again since."));
     super::finish_pending(core)?;
+    let members = "SELECT count(*) FROM sessions WHERE workspace = ? AND listed";
     Ok(UndoReport {
         operation_id: step.operation.clone(),
         action: step.action,
-        changed: 1,
+        changed: core.store.read(|db| db.value(members, [relink.workspace]))?,
         failures: unmoved(core, &relink.renames)?,
     })
 }
