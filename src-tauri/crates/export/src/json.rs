@@ -1,4 +1,5 @@
-//! One JSON object whose `messages` are `{role, content, ...}`, one to a line.
+//! One JSON object whose `messages` are `{role, content, ...}`, one to a line. Fields are named as in chat APIs,
+//! which is also what an import reads.
 
 use std::io::{Result, Write};
 
@@ -15,7 +16,6 @@ pub struct Json<W> {
 }
 
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 struct Entry<'a> {
     role: Role,
     content: &'a str,
@@ -32,10 +32,9 @@ struct Entry<'a> {
 }
 
 #[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
 struct Extras<'a> {
     #[serde(skip_serializing_if = "String::is_empty")]
-    reasoning: String,
+    reasoning_content: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tool_calls: Vec<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -53,8 +52,8 @@ impl<W: Write> Json<W> {
             ("agent", json!(heading.agent)),
             ("project", json!(heading.project)),
             ("model", json!(heading.model)),
-            ("createdAt", json!(iso_time(heading.created_at))),
-            ("updatedAt", json!(iso_time(heading.updated_at))),
+            ("created_at", json!(iso_time(heading.created_at))),
+            ("updated_at", json!(iso_time(heading.updated_at))),
         ];
         writeln!(out, "{{")?;
         facts.iter().try_for_each(|(name, value)| writeln!(out, "  \"{name}\": {value},"))?;
@@ -68,14 +67,17 @@ impl<W: Write> Document for Json<W> {
     fn message(&mut self, message: Message, rewound: bool) -> Result<()> {
         let of = |kind| message.parts.iter().filter(move |part| part.kind == kind);
         let mut images: Vec<_> =
-            of(PartKind::Image).map(|image| json!({ "mediaType": image.name, "base64": image.text })).collect();
+            of(PartKind::Image).map(|image| json!({ "media_type": image.name, "base64": image.text })).collect();
         let (text, mut entries) = (message.text(), Vec::new());
         let is_only_results =
             message.parts.iter().all(|part| matches!(part.kind, PartKind::ToolResult | PartKind::Image))
                 && of(PartKind::ToolResult).next().is_some();
         if !is_only_results {
             let extras = Extras {
-                reasoning: of(PartKind::Reasoning).map(|part| part.text.as_str()).collect::<Vec<_>>().join("\n\n"),
+                reasoning_content: of(PartKind::Reasoning)
+                    .map(|part| part.text.as_str())
+                    .collect::<Vec<_>>()
+                    .join("\n\n"),
                 tool_calls: of(PartKind::ToolCall).map(call).collect(),
                 images: std::mem::take(&mut images),
                 ..Extras::default()
@@ -111,7 +113,7 @@ fn call(part: &Part) -> Value {
     });
     let is_free_text = part.arguments.is_empty() && !part.text.is_empty();
     let input = if is_free_text { Value::from(part.text.as_str()) } else { arguments.collect() };
-    json!({ "id": part.call_id, "name": part.name, "input": input })
+    json!({ "id": part.call_id, "name": part.name, "arguments": input })
 }
 
 fn iso_time(unix_milliseconds: i64) -> Option<String> {

@@ -17,7 +17,7 @@ fn messages_keep_their_roles_and_exact_text() {
         call("a", "Bash", &[("command", "ls", false), ("timeout", "5", true)]),
         message(MessageKind::ToolOutput, results),
     ]);
-    assert_eq!((&document["title"], &document["createdAt"]), (&json!("Cart"), &json!("2023-11-14T22:13:20Z")));
+    assert_eq!((&document["title"], &document["created_at"]), (&json!("Cart"), &json!("2023-11-14T22:13:20Z")));
     let messages = document["messages"].as_array().unwrap();
     let said: Value = messages.iter().map(|message| json!([message["role"], message["content"]])).collect();
     let expected = json!([
@@ -28,13 +28,13 @@ fn messages_keep_their_roles_and_exact_text() {
         ["tool", "yes"]
     ]);
     assert_eq!(said, expected);
-    assert_eq!(messages[0]["images"], json!([{ "mediaType": "image/png", "base64": "AAAA" }]));
-    assert_eq!(messages[1]["reasoning"], "Hm");
+    assert_eq!(messages[0]["images"], json!([{ "media_type": "image/png", "base64": "AAAA" }]));
+    assert_eq!(messages[1]["reasoning_content"], "Hm");
     assert_eq!(
-        messages[2]["toolCalls"],
-        json!([{ "id": "a", "name": "Bash", "input": { "command": "ls", "timeout": 5 } }])
+        messages[2]["tool_calls"],
+        json!([{ "id": "a", "name": "Bash", "arguments": { "command": "ls", "timeout": 5 } }])
     );
-    assert_eq!((&messages[3]["toolCallId"], &messages[3]["isError"]), (&json!("a"), &json!(true)));
+    assert_eq!((&messages[3]["tool_call_id"], &messages[3]["is_error"]), (&json!("a"), &json!(true)));
     assert_eq!(parsed(&[])["messages"], json!([]));
 }
 
@@ -43,6 +43,6 @@ fn arguments_stay_apart_when_secrets_among_them_are_masked() {
     let command = format!("é {} --now", key("ghp_", 36));
     let arguments =
         [("cmd", &*command, false), ("password", "hunter22", false), ("env", r#"{"DB_PASS":"s3cr3t!!"}"#, true)];
-    let input = &parsed(&[call("a", "Run", &arguments)])["messages"][0]["toolCalls"][0]["input"];
+    let input = &parsed(&[call("a", "Run", &arguments)])["messages"][0]["tool_calls"][0]["arguments"];
     assert_eq!(*input, json!({ "cmd": "é [masked] --now", "password": "[masked]", "env": { "DB_PASS": "[masked]" } }));
 }
