@@ -42,11 +42,16 @@ test("a reply streams as Markdown, and the same element shows it once it is in t
   // Long enough for the worker to parse it, and for the history to give only its start.
   for (let line = 0; line < 200; line++) request.say(`- Line ${line} ${"of the reply ".repeat(8)}\n`);
   request.end("\nThe end.");
-  await app.find(".row [data-action=fork][aria-disabled=false]");
+  await seeReady();
   await app.find(`${REPLY}[data-seen]`, "The end.");
   await app.see(REPLY).toHaveLength(1);
   await expect.poll(() => app.isInSight("The end.")).toBe(true);
   await app.find(ROW, "Name a fruit.");
+  // This turn can only be seen once the history has been read with the first reply in it.
+  (await send("Another.")).end("A plum.");
+  await app.find(REPLY, "A plum.");
+  await app.see(REPLY).toEqual([expect.stringContaining("The end."), "A plum."]);
+  await app.see(`${REPLY}[data-seen]`).toHaveLength(1);
 });
 
 test("stop keeps the text so far, and the next message goes to the model that was picked", async () => {
@@ -75,6 +80,15 @@ test("a failure shows in place, without the provider's words, and can be retried
   (await provider.next()).end("It works.");
   await app.see(REPLY).toEqual(["It works."]);
   await app.see(".composer [role=alert]").toEqual([]);
+});
+
+test("the model picker leads to Settings, which gives the focus back to the composer", async () => {
+  await newChat();
+  await app.click(".composer .choice:enabled");
+  await app.click("[role=menuitem]", "Set up models");
+  await app.find(".settings-row", provider.url);
+  await app.click(".dialog [data-dismiss]");
+  await app.find(`${FIELD}:focus`);
 });
 
 test("an agent's conversation continues in a copy, which says what did not fit", async () => {

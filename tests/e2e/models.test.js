@@ -100,7 +100,7 @@ test("a selection is titled with progress, names its failures, and is undone in 
   (await provider.next()).end("Parcel A");
   await app.find(TOAST, "1 of 3");
   (await provider.next()).end("Parcel B");
-  (await provider.next()).fail(400, "No.");
+  (await provider.next()).end("…");
   await app.find(TOAST, "Renamed 2 conversations");
   await app.find(TOAST, "1 could not be changed.");
   await expect.poll(() => titles("Parcel")).toHaveLength(2);

@@ -1,8 +1,8 @@
 import "./ai.css";
 
-import { Check, ChevronDown } from "lucide-react";
+import { Check, ChevronDown, type LucideIcon } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import type { ComponentProps, ReactNode } from "react";
+import { type ComponentProps, useRef } from "react";
 import { Button } from "../components/Button";
 
 interface ChoiceProps extends Omit<ComponentProps<typeof Button>, "value"> {
@@ -11,12 +11,13 @@ interface ChoiceProps extends Omit<ComponentProps<typeof Button>, "value"> {
   onChoose: (value: string) => void;
   /** Places the focus, which otherwise goes back to the button. */
   onClosed?: () => void;
-  /** Menu items below the options. */
-  footer?: ReactNode;
+  /** An item below the options. It runs last, so that a dialog knows where to return the focus. */
+  more?: { icon: LucideIcon; label: string; run: () => void };
 }
 
 /** A button that opens a list to pick one from. */
-export function Choice({ value, options, onChoose, onClosed, footer, children, ...button }: ChoiceProps) {
+export function Choice({ value, options, onChoose, onClosed, more, children, ...button }: ChoiceProps) {
+  const wantsMore = useRef(false);
   return (
     <DropdownMenu.Root>
       <DropdownMenu.Trigger asChild>
@@ -33,9 +34,10 @@ export function Choice({ value, options, onChoose, onClosed, footer, children, .
           collisionPadding={8}
           loop
           onCloseAutoFocus={(event) => {
-            if (!onClosed) return;
-            event.preventDefault();
-            onClosed();
+            if (onClosed) event.preventDefault();
+            onClosed?.();
+            if (wantsMore.current) more?.run();
+            wantsMore.current = false;
           }}
         >
           <DropdownMenu.RadioGroup value={value ?? undefined} onValueChange={onChoose}>
@@ -47,8 +49,18 @@ export function Choice({ value, options, onChoose, onClosed, footer, children, .
               </DropdownMenu.RadioItem>
             ))}
           </DropdownMenu.RadioGroup>
-          {footer && options.length > 0 && <DropdownMenu.Separator />}
-          {footer}
+          {more && options.length > 0 && <DropdownMenu.Separator />}
+          {more && (
+            <DropdownMenu.Item
+              className="menu-item"
+              onSelect={() => {
+                wantsMore.current = true;
+              }}
+            >
+              <more.icon />
+              {more.label}
+            </DropdownMenu.Item>
+          )}
         </DropdownMenu.Content>
       </DropdownMenu.Portal>
     </DropdownMenu.Root>

@@ -2,12 +2,12 @@ import "./composer.css";
 
 import { t } from "i18next";
 import { ArrowUp, CircleAlert, RotateCcw, Scissors, Settings, Square } from "lucide-react";
-import { DropdownMenu } from "radix-ui";
 import { useEffect, useRef, useState } from "react";
 import { useShallow } from "zustand/shallow";
 import { Busy } from "../ai/Busy";
 import { ModelPicker } from "../ai/ModelPicker";
 import { modelErrorMessage } from "../ai/models";
+import { errorCode } from "../api/errors";
 import { commands, type SessionSummary } from "../bindings";
 import { Button, IconButton } from "../components/Button";
 import { InlineError } from "../components/EmptyState";
@@ -56,7 +56,9 @@ function OpenComposer({ session }: { session: SessionSummary }) {
 
   return (
     <section className="composer" aria-label={t("chat.label")}>
-      {opening.error && <InlineError error={opening.error} retry={opening.refetch} />}
+      {opening.error && errorCode(opening.error) !== "archived" && (
+        <InlineError error={opening.error} retry={opening.refetch} />
+      )}
       {!!chat?.omittedTurns && (
         <p className="composer-note" role="status">
           <Scissors />
@@ -66,10 +68,12 @@ function OpenComposer({ session }: { session: SessionSummary }) {
       {!!failure && (
         <p className="composer-note" role="alert">
           <CircleAlert />
-          <span className="grow selectable">{modelErrorMessage(failure)}</span>
-          <Button tone="link" onClick={refusal ? send : retry}>
-            {t("common.retry")}
-          </Button>
+          <span className="selectable">{modelErrorMessage(failure)}</span>
+          {!refusal && (
+            <Button tone="link" onClick={retry}>
+              {t("common.retry")}
+            </Button>
+          )}
         </p>
       )}
       <div className="composer-box">
@@ -105,12 +109,7 @@ function OpenComposer({ session }: { session: SessionSummary }) {
             title={isReplying ? t("chat.modelLocked") : undefined}
             onChoose={(model) => control(commands.setChatModel({ target, model }))}
             onClosed={() => field.current?.focus()}
-            footer={
-              <DropdownMenu.Item className="menu-item" onSelect={() => openSettings("models")}>
-                <Settings />
-                {t("chat.manageModels")}
-              </DropdownMenu.Item>
-            }
+            more={{ icon: Settings, label: t("chat.manageModels"), run: () => openSettings("models") }}
           />
           <span className="grow" />
           {isReplying && <Busy label={t("chat.replying")} />}

@@ -29,8 +29,10 @@ export function withReply(messages: MessageView[], reply: PartialReply, isAtEnd:
 }
 
 export function useLiveMessages(targetKey: string, { messages, newer }: { messages: MessageView[]; newer: unknown }) {
-  // Deferred, so that typing comes before rendering the reply.
-  const reply = useDeferredValue(useChat(targetKey, (chat) => chat?.latest));
+  const latest = useChat(targetKey, (chat) => chat?.latest);
+  // Typing comes before rendering the reply, but the reply must not lag behind its stored copy.
+  const deferred = useDeferredValue(latest);
+  const reply = latest && messages.some((message) => message.id === latest.messageId) ? latest : deferred;
   return useMemo(() => (reply ? withReply(messages, reply, !newer) : messages), [messages, reply, newer]);
 }
 

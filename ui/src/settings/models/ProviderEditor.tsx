@@ -32,6 +32,8 @@ export function ProviderEditor({ taken, onDone, ...editing }: Editing & { taken:
   const form = useRef<HTMLFormElement>(null);
   useLayoutEffect(() => {
     const pane = form.current?.closest<HTMLElement>(".settings-pane");
+    const fields = form.current?.querySelectorAll<HTMLInputElement>(".text-field") ?? [];
+    [...fields].find((field) => !field.value)?.focus();
     return () => pane?.focus();
   }, []);
 
@@ -96,14 +98,14 @@ export function ProviderEditor({ taken, onDone, ...editing }: Editing & { taken:
           save();
         }}
       >
-        <Field label={t("provider.name")} readOnly={!isNew} autoFocus={isNew} {...text("name")} />
+        <Field label={t("provider.name")} readOnly={!isNew} {...text("name")} />
         <Segments
           label={t("provider.kind")}
           options={KINDS.map((kind) => [kind, t(`provider.${kind}`)])}
           value={provider.kind}
           onChoose={(kind) => change({ kind })}
         />
-        <Field label={t("provider.url")} autoFocus={!isNew} {...text("base_url")} />
+        <Field label={t("provider.url")} {...text("base_url")} />
         <Segments
           label={t("provider.keyPlace")}
           options={[
