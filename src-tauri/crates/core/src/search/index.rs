@@ -37,6 +37,8 @@ pub struct SearchIndex {
     owner: i64,
     view: Mutex<Option<(i64, View)>>,
     damaged: AtomicBool,
+    /// How far this process has come since its last commit. Only for showing progress.
+    pub reached: Mutex<Watermarks>,
 }
 
 /// The index as of one commit. With no usable index, nothing counts as indexed.
@@ -49,7 +51,13 @@ pub struct View {
 impl SearchIndex {
     pub fn new(folder: &Folder, secret: &[u8]) -> Self {
         let owner = ids::hash([secret, &FORMAT.to_le_bytes()].concat());
-        Self { path: folder.index(), owner, view: Mutex::default(), damaged: AtomicBool::new(false) }
+        Self {
+            path: folder.index(),
+            owner,
+            view: Mutex::default(),
+            damaged: AtomicBool::new(false),
+            reached: Mutex::default(),
+        }
     }
 
     /// The latest commit, by whichever process.

@@ -12,6 +12,7 @@ use threadkeep_model::api::Progress;
 
 use super::index::{EVENT, SESSION, TEXT, View, Watermarks};
 use super::vocabulary;
+use crate::bus::Notice;
 use crate::library::Core;
 use crate::locks::Lease;
 use crate::store::blocks::BlockReader;
@@ -54,7 +55,8 @@ pub fn backlog(core: &Core) -> Result<Option<Progress>> {
     let [conversation, tools] = core.index.view().watermarks;
     let latest = core.store.read(events::latest)?;
     // Tool text is about nine tenths of the work.
-    let done = (conversation + 9 * tools) * 100 / latest.max(1);
+    let reached = *core.index.reached.lock();
+    let done = (conversation.max(reached[0]) + 9 * tools.max(reached[1])) * 100 / latest.max(1);
     Ok((latest - conversation.min(tools) > SCANNED_BACKLOG).then_some(Progress { done: done as u32, total: 1000 }))
 }
 
@@ -119,6 +121,8 @@ fn run(core: &Core, stop: &AtomicBool, yields_to_reading: bool) -> Result<()> {
             let to = latest.min(from + EVENTS_PER_READ);
             core.store.read(|db| writer.add(db, stage, from, to))?;
             writer.watermarks[stage as usize] = to;
+            *core.index.reached.lock() = writer.watermarks;
+            core.bus.send(Notice::Progressed);
             if writer.uncommitted_bytes >= COMMIT_BYTES {
                 writer.commit()?;
             }

@@ -11,7 +11,7 @@ use tantivy::query::{
 };
 use tantivy::schema::{Field, IndexRecordOption};
 
-use super::tokenizer::{self, LONG_WORD, Words};
+use super::tokenizer::{self, LONG_HASH, LONG_WORD, Words};
 use crate::failure::invalid;
 
 const MAX_QUERY_BYTES: usize = 4096;
@@ -142,7 +142,11 @@ impl QueryTerm {
             // The words after the first narrow it down enough.
             _ => pattern_phrase(field, patterns.split_off(usize::from(open_start))),
         };
-        Ok(Box::new(BooleanQuery::union(vec![inside, phrase(field, [&LONG_WORD.to_owned()])])))
+        // The index lacks the ends of these, so every text that has one is a candidate.
+        let is_hex =
+            [self.tokens.first(), self.tokens.last()].into_iter().flatten().any(|token| tokenizer::is_hex(token));
+        let marks = [Some(LONG_WORD), is_hex.then_some(LONG_HASH)].into_iter().flatten();
+        Ok(Box::new(BooleanQuery::union(marks.map(|mark| phrase(field, [&mark.to_owned()])).chain([inside]).collect())))
     }
 
     /// Tokens hold only letters and digits, so they need no escaping.

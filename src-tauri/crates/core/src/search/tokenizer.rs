@@ -6,6 +6,9 @@ use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 pub const MAX_WORD_BYTES: usize = 96;
 /// Marks text whose long words a search inside words has to check. No real token has this character.
 pub const LONG_WORD: &str = "…";
+/// Hashes are most of an index's distinct words. This much tells them apart; [`LONG_HASH`] marks the cut.
+const MAX_HASH_BYTES: usize = 12;
+pub const LONG_HASH: &str = "#";
 /// Longer words are encoded data rather than identifiers, and their tails would only bloat the index.
 const MAX_IDENTIFIER_BYTES: usize = 48;
 
@@ -26,7 +29,24 @@ pub fn stands_alone(character: char) -> bool {
 
 /// Whether a character continues a word.
 pub fn joins(character: char) -> bool {
-    character.is_alphanumeric() && !stands_alone(character)
+    !stands_alone(character) && is_letter_or_digit(character)
+}
+
+/// The ranges spare the slow table look-up for Chinese, and for the arrows and box lines that tool output is full of.
+fn is_letter_or_digit(character: char) -> bool {
+    match character {
+        '\u{4E00}'..='\u{9FFF}' => true,
+        '\u{2190}'..='\u{245F}' | '\u{2500}'..='\u{2775}' => false,
+        _ => character.is_alphanumeric(),
+    }
+}
+
+pub fn is_hex(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+fn is_long_hash(word: &str) -> bool {
+    word.len() > MAX_HASH_BYTES && is_hex(word)
 }
 
 /// The words of a text, as they are written.
@@ -48,7 +68,7 @@ impl<'a> Iterator for Words<'a> {
             let mut is_word = end > start;
             if !is_word {
                 let character = self.0[start..].chars().next()?;
-                (end, is_word) = (start + character.len_utf8(), character.is_alphanumeric());
+                (end, is_word) = (start + character.len_utf8(), is_letter_or_digit(character));
             }
             let word = &self.0[start..end];
             self.0 = &self.0[end..];
@@ -62,7 +82,7 @@ impl<'a> Iterator for Words<'a> {
 /// Writes the form in which a word is indexed.
 #[inline]
 pub fn fold(word: &str, token: &mut String) {
-    let word = threadkeep_model::text::head(word, MAX_WORD_BYTES);
+    let word = threadkeep_model::text::head(word, if is_long_hash(word) { MAX_HASH_BYTES } else { MAX_WORD_BYTES });
     token.clear();
     if word.is_ascii() {
         token.push_str(word);
@@ -114,6 +134,7 @@ impl TokenStream for WordStream<'_> {
         };
         fold(word, &mut self.token.text);
         self.extra = match word.len() {
+            _ if is_long_hash(word) => Some(LONG_HASH),
             0..=MAX_IDENTIFIER_BYTES => next_hump(word).map(|hump| &word[hump..]),
             length => (length > MAX_WORD_BYTES).then_some(LONG_WORD),
         };

@@ -28,6 +28,7 @@ fn every_kind_of_text_is_found() {
         "c1",
         &format!("{filler}error[E0599]: no method `x` {}platypus{}\n{filler}", "a".repeat(120), "b".repeat(9)),
     );
+    session.reply("commit 3f9a1c07be52d4e8a6f0c1b2d3e4f5a697887766 and x0123456789abcdef0");
     session.rename("Kookaburra notes");
 
     before_and_after_indexing(&home, |app| {
@@ -56,11 +57,18 @@ fn every_kind_of_text_is_found() {
             "=>",
             "kookaburra",
             "umbat_con",
+            "3f9a1c0",
+            "3f9a1c07be52d4e8a6",
+            "c1b2d3e4f5a697",
+            "887766 and",
+            "0123456789abcdef0",
             "JavaScript numbat",
         ] {
             assert_eq!(app.found(query), ["Kookaburra notes"], "{query}");
         }
-        for query in ["", "   ", "absent", "plain absent", "\"method no\"", "quoll.handler", "<=>", "鹉鹦"] {
+        for query in
+            ["", "   ", "absent", "plain absent", "\"method no\"", "quoll.handler", "3f9a1c07be52ffff", "<=>", "鹉鹦"]
+        {
             assert_eq!(app.found(query), [""; 0], "{query}");
         }
     });
