@@ -9,16 +9,23 @@ pub struct Folder(PathBuf);
 
 impl Folder {
     /// Creates the folder if need be, for the user's eyes only.
-    pub fn prepare(environment: &Environment) -> std::io::Result<Self> {
+    pub fn prepare(environment: &Environment) -> anyhow::Result<Self> {
         let path = environment.folder("THREADKEEP_HOME").unwrap_or_else(|| data_folder(environment).join("threadkeep"));
-        std::fs::create_dir_all(path.join("locks"))?;
+        std::fs::create_dir_all(&path)?;
         #[cfg(unix)]
         {
             use std::os::unix::fs::PermissionsExt;
-            if std::fs::metadata(&path)?.permissions().mode() & 0o077 != 0 {
+            let mode = std::fs::metadata(&path)?.permissions().mode();
+            // Making a folder such as /tmp private would lock everyone else out of it.
+            anyhow::ensure!(
+                mode & 0o1000 == 0,
+                threadkeep_model::ErrorCode::LibraryUnavailable.because("The library needs a folder of its own.")
+            );
+            if mode & 0o077 != 0 {
                 std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o700))?;
             }
         }
+        std::fs::create_dir_all(path.join("locks"))?;
         Ok(Self(dunce::canonicalize(path)?))
     }
 

@@ -138,3 +138,13 @@ fn a_read_that_was_killed_between_its_transactions_goes_on_without_doubling_anyt
     );
     run(&home, &["check"]);
 }
+
+#[test]
+fn what_a_killed_first_read_had_stored_stays_when_the_file_then_goes() {
+    let home = Home::default();
+    let mut session = home.claude(1, "shop", &[]);
+    (0..1500).for_each(|turn| drop(session.turn(&format!("p{turn}"), "r")));
+    kill_at(&home, "sync.batch_committed", &["sync"]);
+    std::fs::remove_file(&session.path).unwrap();
+    assert!(run(&home, &["show", "p0"]).contains("p999"));
+}

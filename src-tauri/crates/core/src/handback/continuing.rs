@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use rusqlite::{Connection, params};
-use threadkeep_model::{Agent, ErrorCode};
+use threadkeep_model::{Agent, ErrorCode, TitleOrigin};
 use threadkeep_sources::handback::{Continued, NewSession, Shell};
 
 use crate::Client;
@@ -14,6 +14,7 @@ use crate::library::Core;
 use crate::ops::resolve::{self, Resolved};
 use crate::ops::turns;
 use crate::store::blocks::BlockReader;
+use crate::store::facets::{self, Facet, Marked};
 use crate::store::journal::FileWork;
 use crate::store::messages::Messages;
 use crate::store::{self, Named, Sql, Tx, events, sessions, steps, workspaces};
@@ -27,7 +28,10 @@ pub fn resume_command(Client { core, .. }: &Client, params: ResumeParams) -> Res
         if params.open_terminal == Some(true) {
             command.open_in_terminal(&core.environment)?;
         }
-        Ok(Resume { command: command.render(Shell::of(&core.environment))?, folder })
+        Ok(Resume {
+            command: command.render(Shell::of(&core.environment))?,
+            folder: command.folder.to_string_lossy().into_owned(),
+        })
     })
 }
 
@@ -105,6 +109,13 @@ pub fn write(core: &Core, operation_id: &str) -> Result<Continued> {
         && let Some(located) = root.scan(core)?.at(&continued.found.address())
     {
         sync::catch_up(core, &located)?;
+        // The agent was busy or absent. Saving the title here queues it for delivery.
+        core.store.write(|tx| {
+            let untitled = sessions::by_identity(tx, &located.identity)?
+                .filter(|new| !continued.is_titled && new.title.is_empty());
+            let title = Marked::fresh(Facet::Title { text: title.clone(), origin: Some(TitleOrigin::Unknown) });
+            untitled.map(|new| facets::set(tx, new.id, &title, None)).transpose()
+        })?;
     }
     Ok(continued)
 }

@@ -35,20 +35,21 @@ pub fn expiring_agents() -> Vec<Agent> {
 
 /// Keeps what was read since the last time, oldest first, because that is what an agent deletes next.
 pub fn keep_at_risk(core: &Core, stop: &AtomicBool) -> Result<()> {
-    let unkept = Config::load(&core.folder)?.unkept_agents;
+    let (unkept, mut outcome) = (Config::load(&core.folder)?.unkept_agents, Ok(()));
     for agent in expiring_agents().into_iter().filter(|agent| !unkept.contains(agent)) {
         let sql = "SELECT id FROM sources JOIN sessions USING (address)
                    WHERE stamp != kept_stamp AND agent = ? AND NOT missing ORDER BY updated_at";
         for session in core.store.read(|db| db.column(sql, [agent.name()]))? {
             if stop.load(Ordering::Relaxed) {
-                return Ok(());
+                return outcome;
             }
+            // One file that cannot be kept must not leave all the younger ones at risk.
             if let Some(session) = resolve::resolve_if_there(core, session)? {
-                keep(core, &session, Care::Routine)?;
+                outcome = outcome.and(keep(core, &session, Care::Routine).map(drop));
             }
         }
     }
-    Ok(())
+    outcome
 }
 
 /// For a change to an agent's file, unless the user switched the vault off for that agent.

@@ -16,7 +16,7 @@ use crate::store::events::SESSION_TITLE;
 use crate::store::journal::{self, Entry, Purged};
 use crate::store::sessions::{self, Session};
 use crate::store::titles::{self, TitlePayload};
-use crate::store::{Json, Sql, Tx, blocks};
+use crate::store::{Json, Sql, Tx, blocks, usage};
 use crate::{Client, ids, sync};
 
 pub fn purge_session(Client { core, .. }: &Client, params: TargetParams) -> Result<Mutation> {
@@ -119,12 +119,7 @@ fn erase(tx: &Tx, session: &Session, operation_id: &str) -> Result<()> {
         leave_tombstones(tx, session, ids::hash(identity))?;
         tx.run("UPDATE sources SET checkpoint = NULL WHERE identity = ?", [identity])?;
     }
-    tx.run(
-        "UPDATE usage SET is_copy = 0 WHERE (session, response) IN (
-            SELECT min(copy.session), response FROM usage AS own JOIN usage AS copy USING (response)
-            WHERE own.session = ?1 AND NOT own.is_copy AND copy.session != ?1 GROUP BY response)",
-        [session.id],
-    )?;
+    usage::bequeath(tx, session.id)?;
     blocks::release(tx, session.id)?;
     tx.run("DELETE FROM events WHERE session = ?", [session.id])?;
     tx.run("DELETE FROM sessions WHERE id = ?", [session.id]).map(drop)

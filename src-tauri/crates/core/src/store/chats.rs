@@ -10,7 +10,7 @@ use super::blocks::{BlockReader, BlockWriter};
 use super::changes::ChangeKind;
 use super::events::{self, Note, ORDER_STEP, Outline, SESSION_CONFIG};
 use super::messages::{LATEST, Messages};
-use super::{Sql, Tx, sessions, turns};
+use super::{Sql, Tx, sessions, turns, usage};
 use crate::ids;
 
 #[derive(Serialize, Deserialize)]
@@ -104,11 +104,7 @@ pub fn end_reply(tx: &Tx, session: i64, ending: Ending) -> Result<()> {
             (TurnStatus::Failed, Some((MessageKind::Failure, "The model sent an empty reply.")))
         }
         Ending::Completed(usage) => {
-            sessions::record_usage(
-                tx,
-                session,
-                usage.map(|usage| (ids::hash(&message_id), Some(&*model), usage)).into_iter(),
-            )?;
+            usage::record(tx, session, usage.map(|usage| (ids::hash(&message_id), Some(&*model), usage)).into_iter())?;
             (TurnStatus::Completed, None)
         }
         Ending::Interrupted(why) => (TurnStatus::Interrupted, Some((MessageKind::Interrupt, why))),

@@ -18,6 +18,7 @@ mod sql;
 pub mod steps;
 pub mod titles;
 pub mod turns;
+pub mod usage;
 pub mod workspaces;
 
 use std::cell::Cell;

@@ -14,7 +14,7 @@ use crate::store::changes::ChangeKind;
 use crate::store::events::{self, Outline};
 use crate::store::messages::Messages;
 use crate::store::sessions::{self, Session};
-use crate::store::{Sql, Tx, sources, turns};
+use crate::store::{Sql, Tx, sources, turns, usage};
 
 /// These keep a transaction near 20 ms.
 const HEAVY_BYTES: usize = 1 << 20;
@@ -125,9 +125,13 @@ impl Batch {
             None => sessions::create_linked(tx, source.agent(), identity, address)?,
         };
 
+        if self.ending.is_none() && self.basis.session_and_revision.is_none() {
+            // Should the read be cut short and the file then go, what was read stays reachable.
+            sources::put(tx, &self.located.unread_source(), &[])?;
+        }
         self.content.write(tx, session)?;
         let responses = self.responses.iter().map(|(&response, (model, usage))| (response, model.as_deref(), *usage));
-        sessions::record_usage(tx, session, responses)?;
+        usage::record(tx, session, responses)?;
         let record_turns =
             |ending: &Ending| turns::record_changed(tx, session, ending.turn_ends.values(), ending.feeds);
         let turns_changed = self.ending.as_ref().map(record_turns).transpose()? == Some(true);

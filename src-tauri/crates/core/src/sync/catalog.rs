@@ -16,7 +16,7 @@ use crate::ids;
 use crate::library::Core;
 use crate::store::changes::ChangeKind;
 use crate::store::problems::Tally;
-use crate::store::sources::STALE;
+use crate::store::sources::{STALE, SourceRow};
 use crate::store::{Sql, Tx};
 
 pub struct Catalog(RwLock<Vec<Arc<Root>>>);
@@ -60,6 +60,20 @@ pub fn identity(agent: Agent, key: &str) -> String {
 impl Located {
     pub fn observe(&self) -> Observation {
         stamp::observe(self.fingerprint, &self.found.files)
+    }
+
+    /// Its row in the database, before anything is known of how far it was read.
+    pub fn unread_source(&self) -> SourceRow {
+        SourceRow {
+            address: self.address.clone(),
+            root: self.root_name.to_string(),
+            identity: self.identity.clone(),
+            transcript: self.transcript().to_string_lossy().into_owned(),
+            file_identity: stamp::file_identity(self.transcript()),
+            stamp: STALE,
+            reader_version: self.source.version(),
+            checkpoint: None,
+        }
     }
 
     pub fn transcript(&self) -> &Path {
@@ -225,7 +239,10 @@ impl Root {
 }
 
 fn set_missing(tx: &Tx, session: i64, address: &str, missing: bool) -> Result<()> {
-    tx.run("UPDATE sessions SET missing = ? WHERE id = ? AND address = ?", (missing, session, address))?;
+    tx.run(
+        "UPDATE sessions SET missing = ?, settled = settled OR ?1 WHERE id = ? AND address = ?",
+        (missing, session, address),
+    )?;
     if missing {
         // Another copy of the file may be able to take over.
         tx.run(

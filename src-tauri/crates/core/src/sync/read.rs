@@ -197,15 +197,12 @@ impl Attempt<'_> {
     }
 
     fn source_row(&self, reading: Option<&Reading>) -> SourceRow {
+        let checkpoint = reading.and_then(|reading| reading.checkpoint.clone());
         SourceRow {
-            address: self.located.address.clone(),
-            root: self.located.root_name.to_string(),
-            identity: self.located.identity.clone(),
-            transcript: self.located.transcript().to_string_lossy().into_owned(),
             file_identity: Some(self.file.identity),
             stamp: self.stamp,
-            reader_version: self.located.source.version(),
-            checkpoint: reading.and_then(|reading| reading.checkpoint.clone()),
+            checkpoint,
+            ..self.located.unread_source()
         }
     }
 }

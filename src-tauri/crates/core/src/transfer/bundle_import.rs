@@ -19,7 +19,7 @@ use crate::store::facets::{self, Facet};
 use crate::store::kept::{self, KeptFile};
 use crate::store::sessions::{self, Session};
 use crate::store::sources::{self, STALE, SourceRow};
-use crate::store::{Sql, Tx, chats, events, titles, turns, workspaces};
+use crate::store::{Sql, Tx, chats, events, titles, turns, usage, workspaces};
 use crate::sync::{Comparison, Mode, Root, Sealed};
 
 pub fn run(
@@ -143,7 +143,7 @@ impl Merge<'_> {
                 Record::Usage { response, model, usage } => Some((response.parse().ok()?, model.as_deref(), *usage)),
                 _ => None,
             });
-            sessions::record_usage(tx, session, usage)?;
+            usage::record(tx, session, usage)?;
             files.iter().try_for_each(|file| kept::put(tx, session, file))?;
             self.arrange(tx, session, &tombstones)?;
             tx.run("UPDATE sessions SET revision = revision + 1 WHERE id = ?", [session])?;

@@ -98,6 +98,7 @@ fn a_conversation_or_a_fork_of_it_continues_as_one_new_session_of_another_agent(
     for agent in [Agent::ClaudeCode, Agent::Codex, Agent::GeminiCli, Agent::Reasonix] {
         let continued = written(&app.continue_in(params(agent, None)).unwrap());
         let summary = app.get(&continued);
+        assert!(summary.title_origin.is_some(), "{agent} has the title, or will be given it");
         assert_eq!((summary.agent, summary.project.as_ref(), summary.user_messages), (agent, Some(&project), 2));
         assert_eq!(app.history(&continued), ["one", "About one", "two", "About two"]);
     }
