@@ -11,7 +11,7 @@ import { remote } from "webdriverio";
 import { Window } from "./window.js";
 
 const fromRoot = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
-const BINARIES = process.env.E2E_BINARIES ?? fromRoot("target/debug");
+export const BINARIES = process.env.E2E_BINARIES ?? fromRoot("target/debug");
 
 async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
@@ -21,7 +21,7 @@ async function freePort() {
   return port;
 }
 
-class App extends Window {
+export class App extends Window {
   home = realpathSync(mkdtempSync(join(tmpdir(), "threadkeep-e2e-")));
   env = {
     HOME: this.home,

@@ -1,7 +1,15 @@
 import { t } from "i18next";
 import { toast } from "sonner";
 import { onHint, refreshAfterChange } from "../api/follow";
-import { type Action, type BulkReport, commands, type Destination, type Mutation, type SessionLink } from "../bindings";
+import {
+  type Action,
+  type BulkReport,
+  commands,
+  type Destination,
+  type Failure,
+  type Mutation,
+  type SessionLink,
+} from "../bindings";
 import { sessionTitle } from "../i18n/format";
 import { openSession } from "../state/navigation";
 import { deselect, selectOnly } from "../state/selection";
@@ -45,15 +53,23 @@ async function withProgress<T>(run: (operationId: string) => Promise<T>): Promis
 }
 
 /** Reports a change with a toast that undoes exactly that change. */
-export function announce(action: Action, report: BulkReport, title?: string) {
+export function announce(action: Action, report: BulkReport, title?: string, shortfall?: string) {
   const message = t(`done.${action}`, { count: report.changed });
   const undo = { label: t("action.undo"), onClick: () => void step("undo", report.operationId) };
   const outcome = action === "purge" ? { description: t("toast.purged") } : { description: title, action: undo };
-  showReport(report, { message, ...outcome });
+  showReport(report, { message, shortfall, ...outcome });
 }
 
 /** Applies one action to any number of sessions, as one undo step. */
-export async function apply(action: Exclude<Action, "rename" | "relink">, subject: Subject, destination?: Destination) {
+export async function apply(
+  action: Exclude<Action, "rename" | "relink">,
+  subject: Subject,
+  destination?: Destination,
+  /** More work that belongs to the same step, and so to the same toast. */
+  followUp?: (
+    report: BulkReport,
+  ) => Promise<{ description: string; shortfall?: string; failures: Failure[] } | undefined>,
+) {
   const { selection } = subject;
   const report = await attempt(
     withProgress((operationId) => commands.bulk({ action, selection, destination, operationId })),
@@ -65,7 +81,9 @@ export async function apply(action: Exclude<Action, "rename" | "relink">, subjec
     if (only) deselect(only.targetKey);
     else selectOnly([]);
   }
-  announce(action, report, only && sessionTitle(only));
+  const more = await followUp?.(report);
+  const failures = [...report.failures, ...(more?.failures ?? [])];
+  announce(action, { ...report, failures }, more?.description ?? (only && sessionTitle(only)), more?.shortfall);
 }
 
 /** Undoes or redoes one operation: by default the latest made in the window. */

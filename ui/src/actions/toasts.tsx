@@ -13,6 +13,8 @@ export function showError(error: unknown) {
 interface Outcome {
   message: string;
   description?: string;
+  /** What the failures mean, if not that their sessions are unchanged. */
+  shortfall?: string;
   action?: { label: string; onClick: () => void };
 }
 
@@ -20,13 +22,19 @@ interface Outcome {
 const shown = new Map<string, string | number>();
 
 /** Tells how a change went: what was done, the way back, and which sessions were left out. */
-export function showReport({ operationId, changed, failures }: BulkReport, { message, description, action }: Outcome) {
+export function showReport(
+  { operationId, changed, failures }: BulkReport,
+  { message, description, shortfall, action }: Outcome,
+) {
   const previous = shown.get(operationId);
   if (previous !== undefined) toast.dismiss(previous);
   const forget = ({ id }: { id: string | number }) => shown.get(operationId) === id && shown.delete(operationId);
   const options = { description, action, onDismiss: forget, onAutoClose: forget };
-  const failed = t("toast.failures", { count: failures.length });
-  const cancel = { label: t("toast.details"), onClick: () => openDialog(<FailuresDialog failures={failures} />) };
+  const failed = shortfall ?? t("toast.failures", { count: failures.length });
+  const cancel = {
+    label: t("toast.details"),
+    onClick: () => openDialog(<FailuresDialog failures={failures} description={shortfall} />),
+  };
 
   if (changed > 0 && failures.length === 0) shown.set(operationId, toast(message, options));
   else if (changed > 0) shown.set(operationId, toast.warning(message, { ...options, description: failed, cancel }));

@@ -8,6 +8,7 @@ import { Button } from "../components/Button";
 import { openDialog } from "../components/Dialog";
 import { LIFECYCLE_ICONS, RELATION_ICONS } from "../components/icons";
 import { ProblemsDialog } from "../dialogs/ProblemsDialog";
+import { WayBack } from "../handback/marks";
 import { sessionTitle } from "../i18n/format";
 import { openSession } from "../state/navigation";
 
@@ -40,7 +41,11 @@ export function Banners({ summary }: { summary: SessionSummary }) {
           </Button>
         </Banner>
       )}
-      {sourceMissing && <Banner icon={ShieldCheck} text={t("session.sourceMissing", { agent: t(`agent.${agent}`) })} />}
+      {sourceMissing && (
+        <Banner icon={ShieldCheck} text={t("session.sourceMissing", { agent: t(`agent.${agent}`) })}>
+          <WayBack session={summary} />
+        </Banner>
+      )}
       {problems > 0 && (
         <Banner icon={TriangleAlert} text={t("session.problems", { count: problems })}>
           <Button tone="link" onClick={() => openDialog(<ProblemsDialog session={summary} />)}>

@@ -8,10 +8,14 @@ import { sessionTitle } from "../i18n/format";
 
 const PAGE = 100;
 
-export function FailuresDialog({ failures }: { failures: Failure[] }) {
+export function FailuresDialog({ failures, description }: { failures: Failure[]; description?: string }) {
   const [shown, setShown] = useState(PAGE);
   return (
-    <Dialog title={t("dialog.failures")} description={t("toast.failures", { count: failures.length })} wide>
+    <Dialog
+      title={t("dialog.failures")}
+      description={description ?? t("toast.failures", { count: failures.length })}
+      wide
+    >
       <ul className="dialog-list selectable">
         {failures.slice(0, shown).map((failure) => (
           <li key={JSON.stringify(failure.target)}>

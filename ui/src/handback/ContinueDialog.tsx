@@ -2,6 +2,7 @@ import "./handback.css";
 
 import { useQuery } from "@tanstack/react-query";
 import { t } from "i18next";
+import { ChevronsUpDown } from "lucide-react";
 import { useId, useState } from "react";
 import { queries } from "../api/queries";
 import {
@@ -87,7 +88,7 @@ export function ContinueDialog({ session }: { session: SessionSummary }) {
       </div>
       {missing?.root === folder ? <Refusal error text={t("continueIn.folderGone")} /> : <Refusal error={task.error} />}
       {task.progressBar}
-      <DialogButtons>
+      <DialogButtons isBusy={task.isBusy}>
         <Submit
           blocked={missing?.root === folder && t("continueIn.folderGone")}
           isBusy={task.isBusy}
@@ -112,7 +113,7 @@ function LastTurn({
   const { data: turns } = useQuery(lookup("turns", allTurns, target));
   const id = useId();
   return (
-    <div className="labelled">
+    <div className="labelled last-turn">
       <label htmlFor={id}>{t("continueIn.upTo")}</label>
       <select
         id={id}
@@ -130,6 +131,7 @@ function LastTurn({
           </option>
         ))}
       </select>
+      <ChevronsUpDown className="muted" />
     </div>
   );
 }

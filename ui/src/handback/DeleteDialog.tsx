@@ -13,7 +13,9 @@ import { lookup } from "./queries";
 async function removeFiles({ operationId, changed }: BulkReport) {
   const removal = changed > 0 && (await attempt(commands.removeFromAgent({ selection: { changedBy: operationId } })));
   if (!removal) return undefined;
-  return { description: t("removal.done", { count: removal.changed }), failures: removal.failures };
+  const { changed: count, failures } = removal;
+  const shortfall = failures.length > 0 ? t("removal.left", { count: failures.length }) : undefined;
+  return { description: t("removal.done", { count }), shortfall, failures };
 }
 
 export function DeleteDialog({ subject }: { subject: Subject }) {

@@ -26,7 +26,7 @@ export function PutBackDialog({ session, next = closeDialog }: { session: Sessio
       <p className="dialog-subject truncate">{sessionTitle(session)}</p>
       {plan && <FileListing title={t("putBack.files", { count: plan.files.length })} files={plan.files} />}
       <Refusal error={error ?? task.error} />
-      <DialogButtons>
+      <DialogButtons isBusy={task.isBusy}>
         <Submit autoFocus blocked={!plan && t("form.needsPreview")} isBusy={task.isBusy} onClick={task.start}>
           {t("putBack.start")}
         </Submit>

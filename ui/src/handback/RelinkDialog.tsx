@@ -90,7 +90,7 @@ export function RelinkDialog({ workspaceId, root: old, next = closeDialog }: Rel
         {root && preview.data && <Preview {...preview.data} />}
       </div>
       <Refusal error={preview.error ?? task.error} />
-      <DialogButtons>
+      <DialogButtons isBusy={task.isBusy}>
         <Submit blocked={!isPreviewed && t("relink.needsFolder")} isBusy={task.isBusy} onClick={task.start}>
           {t("relink.start")}
         </Submit>

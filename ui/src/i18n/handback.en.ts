@@ -83,6 +83,8 @@ export const handbackEn = {
     files_other: "{{count, number}} files will be removed",
     none: "No file will be removed.",
     start: "Trash and remove",
+    left_one: "{{count, number}} is still in its agent",
+    left_other: "{{count, number}} are still in their agents",
     done_one: "{{count, number}} removed from its agent",
     done_other: "{{count, number}} removed from their agents",
   },

@@ -70,6 +70,7 @@ export const handbackZh = {
     files_other: "将移除 {{count, number}} 个文件",
     none: "不会移除任何文件。",
     start: "移到回收站并移除",
+    left_other: "{{count, number}} 个仍留在代理中",
     done_other: "已从代理中移除 {{count, number}} 个",
   },
 };

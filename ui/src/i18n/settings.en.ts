@@ -4,6 +4,9 @@ export const settingsEn = {
     hint: "Changes take effect at once.",
   },
   pane: {
+    general: "General",
+    sources: "Sources",
+    storage: "Storage",
     models: "Models",
     plugins: "Plugins",
   },

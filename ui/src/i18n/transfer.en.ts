@@ -33,7 +33,7 @@ export const transferEn = {
     reasoning: "Include reasoning",
     rewound: "Include rewound messages",
     mask: "Mask secrets",
-    maskHint: "Only recognisable keys and tokens. Read the file before you share it.",
+    maskHint: "Recognisable keys only, so read before you share.",
     folder: "Into the folder",
     start: "Export",
     done_one: "Exported {{count, number}} conversation",

@@ -7,12 +7,11 @@ import { Refusal, Submit } from "../forms/controls";
 import { PathField } from "../forms/PathField";
 import { useTask } from "../forms/useTask";
 import { formatBytes } from "../i18n/format";
-import { useDestination } from "./useDestination";
+import { nameForToday, useDestination } from "./useDestination";
 
 /** Backs up `subject`, or the whole library. */
 export function BundleDialog({ subject }: { subject?: Subject }) {
-  // Swedish dates are written as ISO 8601, in local time.
-  const { path, overwrite, choose } = useDestination(`threadkeep-${new Date().toLocaleDateString("sv")}.zip`);
+  const { path, overwrite, choose } = useDestination(`${nameForToday()}.zip`);
   const task = useTask(
     (operationId) => commands.exportBundle({ path, overwrite, selection: subject?.selection, operationId }),
     ({ sessions, bytes }, isOpen) => {
@@ -35,7 +34,7 @@ export function BundleDialog({ subject }: { subject?: Subject }) {
       />
       <Refusal error={task.error} />
       {task.progressBar}
-      <DialogButtons>
+      <DialogButtons isBusy={task.isBusy}>
         <Submit blocked={!path && t("form.needsPath")} isBusy={task.isBusy} onClick={task.start}>
           {t("bundle.start")}
         </Submit>

@@ -11,7 +11,7 @@ import { Checkbox, Refusal, Segments, Submit } from "../forms/controls";
 import { PathField } from "../forms/PathField";
 import { FailureListing, FileListing } from "../forms/Plan";
 import { useTask } from "../forms/useTask";
-import { useDestination } from "./useDestination";
+import { nameForToday, useDestination } from "./useDestination";
 
 const FORMATS: ExportFormat[] = ["markdown", "html", "json"];
 const TOOL_DETAILS: ToolDetail[] = ["full", "calls", "none"];
@@ -24,7 +24,7 @@ const useChoices = create<{ format: ExportFormat; tools: ToolDetail; reasoning: 
 export function ExportDialog({ subject }: { subject: Subject }) {
   const { format, ...options } = useChoices();
   const [maskSecrets, setMaskSecrets] = useState(true);
-  const { path: folder, choose } = useDestination();
+  const { path: folder, choose } = useDestination(subject.count === 1 ? undefined : nameForToday());
   const { selection } = subject;
   const task = useTask(
     (operationId) =>
@@ -79,7 +79,7 @@ export function ExportDialog({ subject }: { subject: Subject }) {
       </div>
       <Refusal error={task.error} />
       {task.progressBar}
-      <DialogButtons>
+      <DialogButtons isBusy={task.isBusy}>
         <Submit autoFocus blocked={!folder && t("form.needsPath")} isBusy={task.isBusy} onClick={task.start}>
           {t("export.start")}
         </Submit>

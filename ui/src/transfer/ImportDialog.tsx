@@ -67,7 +67,7 @@ export function ImportDialog({ paths: [dropped = "", ...waiting] = [] }: { paths
       </div>
       <Refusal error={task.error} />
       {task.progressBar}
-      <DialogButtons>
+      <DialogButtons isBusy={task.isBusy}>
         <Submit blocked={!path && t("form.needsPath")} isBusy={task.isBusy} onClick={task.start}>
           {t("import.start")}
         </Submit>

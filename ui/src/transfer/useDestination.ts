@@ -2,6 +2,9 @@ import { useQuery } from "@tanstack/react-query";
 import { downloadDir, homeDir, sep } from "@tauri-apps/api/path";
 import { useState } from "react";
 
+/** Swedish dates are written as ISO 8601, in local time. */
+export const nameForToday = () => `threadkeep-${new Date().toLocaleDateString("sv")}`;
+
 /** Where to write: `name` in the Downloads folder, until the user says otherwise. */
 export function useDestination(name?: string) {
   const { data: folder } = useQuery({ queryKey: ["downloads"], queryFn: () => downloadDir().catch(homeDir) });
