@@ -87,7 +87,7 @@ export const chatActions: Action[] = [
   {
     id: "nextTab",
     icon: ArrowRight,
-    group: "keys",
+    group: "go",
     keys: ["Mod+PageDown", "Mod+Tab"],
     global: true,
     bind: () => switchTab(1),
@@ -95,7 +95,7 @@ export const chatActions: Action[] = [
   {
     id: "previousTab",
     icon: ArrowLeft,
-    group: "keys",
+    group: "go",
     keys: ["Mod+PageUp", "Mod+Shift+Tab"],
     global: true,
     bind: () => switchTab(-1),
