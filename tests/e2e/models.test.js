@@ -34,7 +34,7 @@ test("with no model, an AI title leads to set-up, which contacts the server only
   await app.click(".presets button", "Other");
   await app.type("[name=name]", "mock");
   await app.type("[name=base_url]", provider.url);
-  await app.click(".provider-form label", "Environment variable");
+  await app.click(".provider-form [role=radio]", "Environment variable");
   await app.type("[name=api_key_env]", "MOCK_KEY");
   expect(provider.paths).toEqual([]);
 

@@ -22,6 +22,17 @@ export function Switch({ label, checked, onChange }: ToggleProps) {
   );
 }
 
+/** The control whose id is `of` names `<id>-hint` as its description. */
+export function FieldHint({ of, text }: { of: string; text?: string }) {
+  return (
+    text && (
+      <p id={`${of}-hint`} className="muted">
+        {text}
+      </p>
+    )
+  );
+}
+
 export function Checkbox({ label, hint, checked, onChange }: ToggleProps & { hint?: string }) {
   const id = useId();
   return (
@@ -35,11 +46,7 @@ export function Checkbox({ label, hint, checked, onChange }: ToggleProps & { hin
         {checked && <Check />}
       </RadixCheckbox.Root>
       <label htmlFor={id}>{label}</label>
-      {hint && (
-        <p id={`${id}-hint`} className="muted">
-          {hint}
-        </p>
-      )}
+      <FieldHint of={id} text={hint} />
     </div>
   );
 }
@@ -48,6 +55,8 @@ interface SegmentsProps<Value> {
   label: string;
   /** The label is already beside it. */
   bare?: boolean;
+  /** Lays out the label and the choices. */
+  className?: string;
   value: Value;
   options: readonly Value[];
   name: (option: Value) => string;
@@ -55,9 +64,17 @@ interface SegmentsProps<Value> {
 }
 
 /** One of a few choices, all in view. */
-export function Segments<Value extends string>({ label, bare, value, options, name, onChange }: SegmentsProps<Value>) {
+export function Segments<Value extends string>({
+  label,
+  bare,
+  className = "labelled",
+  value,
+  options,
+  name,
+  onChange,
+}: SegmentsProps<Value>) {
   return (
-    <div className="labelled">
+    <div className={className}>
       {!bare && <span aria-hidden>{label}</span>}
       <RadioGroup.Root
         className="segments"

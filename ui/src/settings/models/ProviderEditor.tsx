@@ -4,8 +4,9 @@ import { changeModels, modelErrorMessage } from "../../ai/models";
 import { commands, type ProviderConfig, type ProviderForm, type ProviderKind } from "../../bindings";
 import { Button } from "../../components/Button";
 import { isComposing } from "../../components/keyboard";
+import { Segments } from "../../forms/controls";
 import { SettingsSection } from "../SettingsSection";
-import { Field, Segments } from "./fields";
+import { Field } from "./fields";
 import { ModelList } from "./ModelList";
 
 export interface Editing {
@@ -101,19 +102,20 @@ export function ProviderEditor({ taken, onDone, ...editing }: Editing & { taken:
         <Field label={t("provider.name")} readOnly={!isNew} {...text("name")} />
         <Segments
           label={t("provider.kind")}
-          options={KINDS.map((kind) => [kind, t(`provider.${kind}`)])}
+          className="field"
+          options={KINDS}
+          name={(kind) => t(`provider.${kind}`)}
           value={provider.kind}
-          onChoose={(kind) => change({ kind })}
+          onChange={(kind) => change({ kind })}
         />
         <Field label={t("provider.url")} {...text("base_url")} />
         <Segments
           label={t("provider.keyPlace")}
-          options={[
-            ["keychain", t("provider.keychain")],
-            ["variable", t("provider.variable")],
-          ]}
+          className="field"
+          options={["keychain", "variable"]}
+          name={(place) => t(`provider.${place}`)}
           value={usesVariable ? "variable" : "keychain"}
-          onChoose={(place) =>
+          onChange={(place) =>
             change({ api_key_env: place === "variable" ? (saved.api_key_env ?? usualKeyVariable ?? "") : null })
           }
         />

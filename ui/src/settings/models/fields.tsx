@@ -1,4 +1,5 @@
 import { type ComponentProps, useId } from "react";
+import { FieldHint } from "../../forms/controls";
 
 interface FieldProps extends ComponentProps<"input"> {
   label: string;
@@ -18,35 +19,7 @@ export function Field({ label, hint, ...input }: FieldProps) {
         aria-describedby={hint && `${id}-hint`}
         {...input}
       />
-      {hint && (
-        <p id={`${id}-hint`} className="muted">
-          {hint}
-        </p>
-      )}
-    </div>
-  );
-}
-
-interface SegmentsProps<Value> {
-  label: string;
-  options: [value: Value, label: string][];
-  value: Value;
-  onChoose: (value: Value) => void;
-}
-
-export function Segments<Value extends string>({ label, options, value, onChoose }: SegmentsProps<Value>) {
-  const id = useId();
-  return (
-    <div className="field" role="radiogroup" aria-labelledby={id}>
-      <span id={id}>{label}</span>
-      <div className="field-segments">
-        {options.map(([option, text]) => (
-          <label key={option}>
-            <input type="radio" name={id} checked={option === value} onChange={() => onChoose(option)} />
-            {text}
-          </label>
-        ))}
-      </div>
+      <FieldHint of={id} text={hint} />
     </div>
   );
 }

@@ -9,7 +9,7 @@ import { keys, queryClient } from "../../api/queries";
 import { type Agent, commands, type SourceView } from "../../bindings";
 import { Button, IconButton } from "../../components/Button";
 import { openDialog } from "../../components/Dialog";
-import { InlineError } from "../../components/EmptyState";
+import { InlineError, LoadingState } from "../../components/EmptyState";
 import { ProblemsDialog } from "../../dialogs/ProblemsDialog";
 import { Refusal, Segments, Submit, Switch } from "../../forms/controls";
 import { PathField } from "../../forms/PathField";
@@ -27,12 +27,15 @@ const readAgain = () => queryClient.invalidateQueries(SOURCES);
 
 export default function SourcesPane() {
   const { data, error, refetch } = useQuery(SOURCES);
+  const preferences = useLibraryPreferences();
   const [isAdding, setAdding] = useState(false);
   const addButton = useRef<HTMLButtonElement>(null);
   const stopAdding = () => {
     setAdding(false);
     addButton.current?.focus();
   };
+  // The vault's rows would otherwise push the buttons below them from under the pointer.
+  if (preferences.isPending) return <LoadingState />;
   return (
     <>
       <Vault />
