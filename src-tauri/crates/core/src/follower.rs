@@ -36,7 +36,7 @@ pub struct Follower {
 }
 
 impl Follower {
-    pub(crate) fn start(core: Arc<Core>, on_hints: OnHints) -> Self {
+    pub(crate) fn start(core: Arc<Core>, on_hints: OnHints, writes_back: bool) -> Self {
         let stop = Arc::new(AtomicBool::new(false));
         let (stirs, stirred) = channel();
         let mut notices = Vec::new();
@@ -58,7 +58,11 @@ impl Follower {
             spawn(Box::new(move |core, stop| watch::follow(core, to_watcher, &stirred, stop))),
             spawn(Box::new(move |core, stop| keep_indexed(core, &index_notices, stop))),
             spawn(Box::new(move |core, stop| keep_vault(core, &vault_notices, stop))),
-            spawn(Box::new(move |core, _| deliver_titles(core, &title_notices))),
+            spawn(Box::new(move |core, _| {
+                if writes_back {
+                    deliver_titles(core, &title_notices)
+                }
+            })),
             spawn(Box::new(move |core, _| deliver_hints(core, delivered, &hint_notices, &on_hints))),
         ];
         Self { core, stop, notices, stirs, threads }

@@ -55,7 +55,12 @@ impl Library {
 
     /// Keeps the library in step with its sources, and hands `on_hints` all changes, until the result is dropped.
     pub fn follow(&self, on_hints: impl Fn(Vec<Hint>) + Send + 'static) -> Follower {
-        Follower::start(self.0.clone(), Box::new(on_hints))
+        Follower::start(self.0.clone(), Box::new(on_hints), true)
+    }
+
+    /// Like [`Library::follow`], for a process that only reads: waiting titles are left for another to deliver.
+    pub fn follow_without_writing_back(&self) -> Follower {
+        Follower::start(self.0.clone(), Box::new(drop), false)
     }
 
     /// Reads what changed on disk without indexing it. Returns at once if another process is already at it.
