@@ -9,7 +9,7 @@ use tauri_build::{AppManifest, Attributes};
 
 macro_rules! method_names {
     ($($(#[$meta:meta])* $name:ident($params:ty) -> $output:ty;)+) => {
-        const METHODS: &[&str] = &[$(stringify!($name)),+];
+        const METHODS: &[&str] = &["take_open_request", "quit", $(stringify!($name)),+];
     };
 }
 

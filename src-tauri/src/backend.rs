@@ -1,11 +1,13 @@
 use std::sync::Mutex;
 
 use serde::Serialize;
-use tauri::AppHandle;
 use tauri_specta::Event;
-use threadkeep_core::{Client, Environment, Follower, Interface, Library, logging};
+use threadkeep_core::{Client, Environment, Follower, Interface, Library, WindowClaim, logging};
 use threadkeep_model::api::Hint;
-use threadkeep_model::{Error, ErrorCode, Result};
+use threadkeep_model::{Error, ErrorCode, Result, Target};
+
+use crate::background;
+use crate::opening::Opening;
 
 /// A batch of hints, in the order of their commits.
 #[derive(Clone, Serialize, specta::Type, Event)]
@@ -15,19 +17,42 @@ pub struct Hints(Vec<Hint>);
 pub struct Backend {
     client: Result<Client>,
     follower: Mutex<Option<Follower>>,
+    pub opening: Opening,
+    _claim: Option<WindowClaim>,
 }
 
 impl Backend {
-    pub fn start(app: AppHandle) -> Self {
-        let library = open_library();
+    /// `None` if the library already has a window, which is asked to come forward instead.
+    pub fn start(target: Option<Target>) -> Result<Option<Self>> {
+        let (library, mut claim) = (open_library(), None);
+        if let Ok(library) = &library {
+            claim = library.claim_window()?;
+            if claim.is_none() && background::is_requested() {
+                return Ok(None);
+            }
+            if claim.is_none() {
+                return library.request_open(target.as_ref()).map(|()| None);
+            }
+        }
+        let opening = Opening::default();
+        if !background::is_requested() {
+            opening.request(target);
+        }
         let follower = library.as_ref().ok().map(|library| {
+            let opening = opening.clone();
             library.follow(move |hints: Vec<Hint>| {
-                if let Err(error) = Hints(hints).emit(&app) {
+                for hint in &hints {
+                    if let Hint::OpenRequested(request) = hint {
+                        opening.request(request.target.clone());
+                    }
+                }
+                if let Some(Err(error)) = opening.app.get().map(|app| Hints(hints).emit(app)) {
                     tracing::warn!(%error, "hints did not reach the window");
                 }
             })
         });
-        Self { client: library.map(|library| library.client(Interface::Window)), follower: Mutex::new(follower) }
+        let client = library.map(|library| library.client(Interface::Window));
+        Ok(Some(Self { client, follower: Mutex::new(follower), opening, _claim: claim }))
     }
 
     /// Runs a blocking method off the threads that serve the window.

@@ -6,6 +6,13 @@ use threadkeep_model::{Error, api_methods};
 
 use crate::backend::Backend;
 
+/// The conversation that the window was asked to show, once.
+#[tauri::command]
+#[specta::specta]
+fn take_open_request(backend: State<'_, Backend>) -> Option<Target> {
+    backend.opening.take()
+}
+
 macro_rules! commands {
     ($($(#[$($meta:tt)*])* $name:ident($params:ident) -> $output:ident;)+) => {
         $(
@@ -18,7 +25,7 @@ macro_rules! commands {
         )+
 
         pub fn all() -> tauri_specta::Commands<Wry> {
-            tauri_specta::collect_commands![$($name),+]
+            tauri_specta::collect_commands![take_open_request, crate::background::quit, $($name),+]
         }
     };
 }

@@ -1,10 +1,13 @@
 //! The Tauri shell: one window, a command for each API method, and one event for hints. It holds no logic.
 
 mod backend;
+mod background;
 mod commands;
 mod navigation;
+mod opening;
 
 use tauri::{Manager, RunEvent, Wry};
+use tauri_plugin_window_state::StateFlags;
 
 use crate::backend::{Backend, Hints};
 
@@ -19,21 +22,31 @@ pub fn interface() -> tauri_specta::Builder<Wry> {
         .dangerously_cast_bigints_to_number()
 }
 
-/// Opens the window, and returns only if that fails.
-pub fn run() -> tauri::Result<()> {
+/// Opens the window. Returns only if that fails, or if the library has a window already.
+pub fn run() -> Result<(), Box<dyn std::error::Error>> {
+    // Before the window is made, so that the sync runs while the webview starts.
+    let Some(backend) = Backend::start(opening::target_of_arguments())? else { return Ok(()) };
+    let remembered = StateFlags::SIZE | StateFlags::POSITION | StateFlags::MAXIMIZED;
     let interface = interface();
+    let mut context = tauri::generate_context!();
+    context.config_mut().app.windows.iter_mut().for_each(|window| window.create = !background::is_requested());
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .plugin(navigation::guard())
+        .plugin(tauri_plugin_dialog::init())
+        .plugin(background::autostart())
+        .plugin(tauri_plugin_window_state::Builder::new().with_state_flags(remembered).build())
         .invoke_handler(interface.invoke_handler())
-        .build(tauri::generate_context!())?;
+        .build(context)?;
     interface.mount_events(&app);
-    // Before the window is made, so that the sync runs while the webview starts.
-    app.manage(Backend::start(app.handle().clone()));
-    app.run(|app, event| {
-        if let RunEvent::Exit = event {
-            app.state::<Backend>().stop();
-        }
+    app.manage(backend);
+    app.run(|app, event| match event {
+        RunEvent::Ready => app.state::<Backend>().opening.attach(app),
+        #[cfg(target_os = "macos")]
+        RunEvent::Reopen { .. } => app.state::<Backend>().opening.request(None),
+        RunEvent::ExitRequested { code: None, api, .. } if background::outlives_window(app) => api.prevent_exit(),
+        RunEvent::Exit => app.state::<Backend>().stop(),
+        _ => {}
     });
     Ok(())
 }

@@ -14,6 +14,7 @@ const app = useApp((home) => {
   const add = (prompt, folder = folders.shop) => sessionIn(home, folder, (session) => session.turn(prompt));
   for (const prompt of ["Swept away", "Remove me", "Only trash me", "Still running"]) sessions[prompt] = add(prompt);
   sessions.atlas = add("Draw the map", folders.atlas);
+  add("Name the rivers", folders.atlas);
   sessions.trip = sessionIn(home, folders.shop, (session) =>
     session.prompt("Plan the trip").reply("Go by train.", "Trains are calm").turn("Book the hotel"),
   );
@@ -77,8 +78,8 @@ test("a missing folder is marked and leads from resume to a relink, which can be
   await submit(app, "Relink…");
   await app.see(".suggestions [aria-pressed=true]").toEqual([moved]);
   await tick(app, "Move Claude Code’s files too");
-  await app.see(".moved-to").toEqual([expect.stringContaining(basename(path))]);
-  const [destination] = await app.texts(".moved-to");
+  await app.see(".moved-to").toHaveLength(2);
+  const destination = (await app.texts(".moved-to")).find((to) => to.endsWith(basename(path)));
   await submit(app, "Relink");
   await app.find(".shell-command", moved);
   expect([existsSync(path), existsSync(destination)]).toEqual([false, true]);
@@ -87,6 +88,7 @@ test("a missing folder is marked and leads from resume to a relink, which can be
 
   await app.click(`${TOAST} [data-button]`, "Undo");
   await exists(path).toBe(true);
+  await app.find(TOAST, "Undone: Relink2 conversations");
   await app.find(".missing-folder");
   expect(existsSync(destination)).toBe(false);
   expect(() => app.rpc("resume_command", { target })).toThrow("folder is missing");

@@ -7,6 +7,8 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 export const commands = {
 	/**  The conversation that the window was asked to show, once. */
 	takeOpenRequest: () => __TAURI_INVOKE<Target | null>("take_open_request"),
+	/**  Ends the app, background sync included. */
+	quit: () => __TAURI_INVOKE<void>("quit"),
 	/**  Returns once all that is on disk now is read, kept and searchable. */
 	sync: (params: NoParams) => __TAURI_INVOKE<SyncReport>("sync", { params }),
 	/**  How far background reading and indexing are. */
@@ -29,6 +31,8 @@ export const commands = {
 	readContent: (params: ReadContent) => __TAURI_INVOKE<Content>("read_content", { params }),
 	/**  A piece of one part of one message. */
 	readField: (params: ReadField) => __TAURI_INVOKE<Content>("read_field", { params }),
+	/**  A tool call as a shell command, or as diffs of the files that it changes. */
+	readCall: (params: ReadCall) => __TAURI_INVOKE<CallView>("read_call", { params }),
 	/**  Oldest first. */
 	listTurns: (params: ListTurns) => __TAURI_INVOKE<TurnPage>("list_turns", { params }),
 	/**  The best hit per session, or every matching message within `target`, newest first. */
@@ -115,6 +119,8 @@ export const commands = {
 	previewImport: (params: ImportParams) => __TAURI_INVOKE<ImportPreview>("preview_import", { params }),
 	/**  Reads an export or a bundle. A later export updates its conversations rather than doubling them. */
 	import: (params: ImportParams) => __TAURI_INVOKE<ImportReport>("import", { params }),
+	/**  Writes conversations as Markdown, HTML or JSON files, with recognisable secrets masked by default. */
+	exportSessions: (params: ExportSessions) => __TAURI_INVOKE<ExportReport>("export_sessions", { params }),
 	/**  Backs up a selection or the whole library, with titles, workspaces and the vault. */
 	exportBundle: (params: ExportBundle) => __TAURI_INVOKE<BundleReport>("export_bundle", { params }),
 	previewPutBack: (params: TargetParams) => __TAURI_INVOKE<FilePlan>("preview_put_back", { params }),
@@ -195,6 +201,18 @@ export type BundleFolder = {
 export type BundleReport = {
 	sessions: number,
 	bytes: number,
+};
+
+/**  Empty for a call that is of no known shape, or larger than 1 MiB. */
+export type CallView = {
+	/**  What a shell was asked to run, unless that is over 64 KiB. */
+	command: string | null,
+	/**  The file that the call names. */
+	path: string | null,
+	/**  At most 200 files and 2,000 lines, each of up to 2,000 bytes. */
+	changes: FileChange[],
+	/**  Some of the changes are past those limits. */
+	isCut: boolean,
 };
 
 export type CancelOperation = {
@@ -314,6 +332,15 @@ export type Destination = {
 	last?: boolean | null,
 };
 
+export type DiffLine = {
+	kind: DiffLineKind,
+	text: string,
+};
+
+export type DiffLineKind = "context" | "added" | "removed" | 
+/**  Lines were passed over here. The text, if any, says where the next ones are. */
+"gap";
+
 export type Direction = "older" | "newer" | 
 /**  Half of the window on each side of the anchor. */
 "around";
@@ -340,12 +367,68 @@ export type ExportBundle = {
 	operationId?: string | null,
 };
 
+export type ExportFormat = "markdown" | "html" | "json";
+
+export type ExportOptions = {
+	/**  `full` by default. */
+	tools?: ToolDetail | null,
+	/**  True by default. */
+	reasoning?: boolean | null,
+	/**  Include rewound messages, marked as such. False by default. */
+	rewound?: boolean | null,
+	/**  True by default. */
+	maskSecrets?: boolean | null,
+};
+
+export type ExportReport = {
+	operationId: string,
+	files: ExportedFile[],
+	/**  In all the files, each occurrence counted. */
+	maskedSecrets: number,
+	failures: Failure[],
+};
+
+/**  The destination is exactly one of `folder` and `file`, as an absolute path. */
+export type ExportSessions = {
+	selection: Selection,
+	format: ExportFormat,
+	options?: ExportOptions | null,
+	/**  Gets one new file per session, named after its title. Created if need be. */
+	folder?: string | null,
+	/**  For a selection of one session. */
+	file?: string | null,
+	/**  Replace `file` if it exists. */
+	overwrite?: boolean | null,
+	/**  Names the `operation_progress` hints. */
+	operationId?: string | null,
+};
+
+export type ExportedFile = {
+	targetKey: string,
+	path: string,
+	maskedSecrets: number,
+};
+
 export type Failure = {
 	/**  Null if the session could not be found. */
 	title: string | null,
 	target: Target | null,
 	error: Error,
 };
+
+export type FileChange = {
+	path: string,
+	kind: FileChangeKind,
+	movedTo: string | null,
+	/**  These two also count lines that were cut. */
+	added: number,
+	removed: number,
+	lines: DiffLine[],
+};
+
+export type FileChangeKind = "edit" | 
+/**  The whole file was written. What it held before is not recorded. */
+"write" | "delete";
 
 export type FileMove = {
 	from: string,
@@ -819,6 +902,13 @@ export type ProviderName = {
 	name: string,
 };
 
+export type ReadCall = {
+	target: Target,
+	messageId: string,
+	/**  An index into the message's `parts`. */
+	part: number,
+};
+
 export type ReadContent = {
 	target: Target,
 	/**  A part's `content`. */
@@ -1201,6 +1291,11 @@ export type TitlesReport = {
 	cancelled: boolean,
 	failures: Failure[],
 };
+
+/**  How much of the agent's tool use an export holds. */
+export type ToolDetail = 
+/**  Calls and their output. */
+"full" | "calls" | "none";
 
 /**
  *  Covers the changes after `previous` up to `sequence`. A client whose last `sequence` is not `previous`

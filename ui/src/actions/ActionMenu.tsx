@@ -6,10 +6,11 @@ import { create } from "zustand";
 import { rememberFocus } from "../components/focus";
 import { describeChord } from "../components/keyboard";
 import type { Action } from "./action";
+import { choiceHeading, labelOf } from "./catalogue";
 import { availableActions, type BoundAction } from "./registry";
 import type { Context } from "./subject";
 
-export const ITEM_GROUPS: Action["group"][] = ["edit", "order", "lifecycle"];
+export const ITEM_GROUPS: Action["group"][] = ["edit", "order", "handback", "lifecycle"];
 
 interface Menu {
   anchor: DOMRect;
@@ -58,9 +59,11 @@ function OpenMenu({ anchor: { left, top, width, height }, groups, returnFocus }:
           {groups.map((group, index) => (
             <Fragment key={group[0]?.group}>
               {index > 0 && <DropdownMenu.Separator />}
+              {choiceHeading(group[0]?.group) && (
+<DropdownMenu.Label className="menu-heading">{choiceHeading(group[0]?.group)}</DropdownMenu.Label>)}
               {group.map((action) => (
                 <Item
-                  key={action.id}
+                  key={labelOf(action)}
                   action={action}
                   onSelect={() => {
                     chosen = action;
@@ -87,7 +90,7 @@ function Item({ action, onSelect }: { action: BoundAction; onSelect: () => void 
       onSelect={onSelect}
     >
       <action.icon />
-      <span className="grow">{t(`action.${action.id}`)}</span>
+      <span className="grow">{labelOf(action)}</span>
       {checked && <Check />}
       {action.keys?.[0] && <kbd>{describeChord(action.keys[0])}</kbd>}
     </Row>

@@ -6,9 +6,11 @@ import type { Context } from "./subject";
 export interface Action {
   /** Also the key of its label. */
   id: keyof typeof en.action;
+  /** For several actions that share an id. */
+  label?: () => string;
   icon: LucideIcon;
   /** A menu shows whole groups, with a line between them. */
-  group: "edit" | "order" | "lifecycle" | "reading" | "library" | "undo" | "theme" | "language" | "keys";
+  group: "edit" | "order" | "handback" | "lifecycle" | "reading" | "library" | "undo" | "theme" | "language" | "keys" | "grouping" | "sorting" | "agent" | "go" | "zoom" | "help" | "quit";
   /** The first is the one shown. */
   keys?: string[];
   /** Its keys also work while typing. */

@@ -22,6 +22,18 @@ export function closeDialog() {
   useDialog.setState({ dialog: undefined });
 }
 
+/** Runs `next` once the focus is back, so that whatever it opens takes the focus from there. */
+export function closeDialogThen(next: () => unknown) {
+  const { returnFocus } = useDialog.getState();
+  useDialog.setState({
+    dialog: undefined,
+    returnFocus() {
+      returnFocus?.();
+      next();
+    },
+  });
+}
+
 export function DialogHost() {
   const { dialog, serial } = useDialog();
   return <Fragment key={serial}>{dialog}</Fragment>;
@@ -61,10 +73,11 @@ export function Dialog({ title, description, role = "dialog", wide, children }: 
   );
 }
 
-export function DialogButtons({ children }: { children: ReactNode }) {
+/** Closing does not stop work that `isBusy`, so the button then does not claim to cancel. */
+export function DialogButtons({ isBusy, children }: { isBusy?: boolean; children: ReactNode }) {
   return (
     <footer className="dialog-buttons">
-      <Button onClick={closeDialog}>{t("common.cancel")}</Button>
+      <Button onClick={closeDialog}>{t(isBusy ? "common.close" : "common.cancel")}</Button>
       {children}
     </footer>
   );

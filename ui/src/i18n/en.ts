@@ -136,7 +136,7 @@ export const en = {
     purge_one: "Delete this conversation forever?",
     purge_other: "Delete these conversations forever?",
     purgeHint:
-      "The text is erased from Threadkeep’s library, and this cannot be undone. The agent’s own file remains where it is.",
+      "The text is erased from Threadkeep’s library, and this cannot be undone. The agent’s own file remains where it is, unless you had it removed.",
     purgeAction: "Delete forever",
     move: "Move to a workspace",
     failures: "These were left as they are",
@@ -185,7 +185,7 @@ export const en = {
     fork: "Fork created",
     copy: "Copy created",
     open: "Open",
-    purged: "The agent’s own file remains.",
+    purged: "The agent’s folder was not touched.",
   },
   title: {
     label: "Title",
@@ -246,7 +246,7 @@ export const en = {
   },
   empty: {
     active: "No conversations yet",
-    activeHint: "Conversations from Claude Code, Codex and Reasonix appear here as soon as they are on this computer.",
+    activeHint: "Conversations from Claude Code, Codex, Gemini CLI, OpenCode and Reasonix appear here as soon as they are on this computer.",
     archived: "Nothing is archived",
     archivedHint: "Archive a conversation to put it out of the way. Search still finds it.",
     trashed: "The trash is empty",

@@ -5,6 +5,9 @@ import { en } from "./en";
 const DATE_STYLES = {
   time: { timeStyle: "short" },
   day: { month: "short", day: "numeric" },
+  month: { month: "short" },
+  monthAndYear: { month: "long", year: "numeric" },
+  weekday: { weekday: "short" },
   date: { dateStyle: "medium" },
   full: { dateStyle: "medium", timeStyle: "short" },
 } satisfies Record<string, Intl.DateTimeFormatOptions>;
@@ -35,8 +38,13 @@ export function formatNumber(value: number): string {
   return value.toLocaleString(locale());
 }
 
+/** As in 1.2M. */
+export function formatRoughly(value: number): string {
+  return value.toLocaleString(locale(), { notation: "compact", maximumSignificantDigits: 3 });
+}
+
 export function formatBytes(bytes: number): string {
-  const [unit, size] = bytes < 1e6 ? ["kilobyte", 1e3] : ["megabyte", 1e6];
+  const [unit, size] = bytes < 1e6 ? ["kilobyte", 1e3] : bytes < 1e9 ? ["megabyte", 1e6] : ["gigabyte", 1e9];
   return (bytes / size).toLocaleString(locale(), { style: "unit", unit, maximumSignificantDigits: 2 });
 }
 
@@ -45,7 +53,7 @@ export function sessionTitle({ title }: { title: string | null }): string {
 }
 
 /** The library names its default workspace in English. */
-export function workspaceName({ name, isDefault }: Workspace): string {
+export function workspaceName({ name, isDefault }: Pick<Workspace, "name" | "isDefault">): string {
   return isDefault && name === en.workspace.default ? t("workspace.default") : name;
 }
 

@@ -128,7 +128,7 @@ export const zh: Translation = {
     archiveHint: "归档后不再显示在主列表中，但仍可搜索到，并可随时恢复。",
     archiveAction: "归档",
     purge_other: "永久删除所选对话？",
-    purgeHint: "内容将从 Threadkeep 资料库中清除，且无法撤销。代理自己的文件仍会保留在原处。",
+    purgeHint: "内容将从 Threadkeep 资料库中清除，且无法撤销。代理自己的文件仍会保留在原处，除非你已将其移除。",
     purgeAction: "永久删除",
     move: "移动到工作区",
     failures: "以下对话未作更改",
@@ -167,7 +167,7 @@ export const zh: Translation = {
     fork: "已创建分支",
     copy: "已创建副本",
     open: "打开",
-    purged: "代理自己的文件仍然保留。",
+    purged: "代理的文件夹未被改动。",
   },
   title: {
     label: "标题",
@@ -227,7 +227,7 @@ export const zh: Translation = {
   },
   empty: {
     active: "还没有对话",
-    activeHint: "Claude Code、Codex 和 Reasonix 的对话一旦保存到这台电脑，就会出现在这里。",
+    activeHint: "Claude Code、Codex、Gemini CLI、OpenCode 和 Reasonix 的对话一旦保存到这台电脑，就会出现在这里。",
     archived: "没有已归档的对话",
     archivedHint: "归档可以收起对话，之后仍能搜索到。",
     trashed: "回收站是空的",

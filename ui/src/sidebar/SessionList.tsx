@@ -1,38 +1,47 @@
 import { useQuery } from "@tanstack/react-query";
 import { t } from "i18next";
-import { ChevronRight, Pin } from "lucide-react";
+import { ChevronRight, ListFilter, Pin } from "lucide-react";
 import { memo, type RefObject, useMemo, useState } from "react";
 import { queries, queryClient, SESSIONS_PER_PAGE } from "../api/queries";
-import type { Lifecycle, Parent, SessionSummary, Workspace } from "../bindings";
+import type { Lifecycle, Parent, SessionOrder, SessionSummary } from "../bindings";
 import { AgentLabel } from "../components/AgentLabel";
+import { Button } from "../components/Button";
+import { openDialog } from "../components/Dialog";
 import { EmptyState, ErrorState, InlineError, LoadingState } from "../components/EmptyState";
 import { LIFECYCLE_ICONS, RELATION_ICONS } from "../components/icons";
-import { formatNumber, formatWhen, sessionTitle, workspaceName } from "../i18n/format";
+import { WorkspaceLabel } from "../components/WorkspaceLabel";
+import { KeptMark, MissingFolderMark } from "../handback/marks";
+import { formatBytes, formatNumber, formatWhen, sessionTitle } from "../i18n/format";
+import { isNarrowing, listOrder, setListFilter, useListFilter } from "../state/listing";
 import { setCollapsed, usePreferences } from "../state/preferences";
 import type { Entry } from "../state/selection";
 import { RowTitle } from "../title/RowTitle";
+import { ImportDialog } from "../transfer/ImportDialog";
+import { useGroups } from "./groups";
 import { Line } from "./Line";
 import { List, type ListHandle } from "./List";
-import { layOut, type Section, sectionAt } from "./layout";
+import { type Group, layOut, type Section, sectionAt } from "./layout";
 import type { Lines } from "./lines";
 
-const headingEntry = (workspace: Workspace): Entry => ({ key: `workspace ${workspace.workspaceId}`, workspace });
+const headingEntry = ({ id, workspace }: Group): Entry => (workspace ? { key: id, workspace } : { key: id });
 const sessionEntry = (session: SessionSummary, offset: number): Entry => ({ key: session.targetKey, session, offset });
 
-function pageAt(lifecycle: Lifecycle, workspaceId: string, offset: number) {
-  return queries.sessions({ lifecycle, workspaceId }, Math.floor(offset / SESSIONS_PER_PAGE));
+/** The page that holds a group's session at `offset`, and the session's place on it. */
+function locate({ filter, first }: Group, order: SessionOrder, offset: number) {
+  const at = first + offset;
+  return { query: queries.sessions(filter, order, Math.floor(at / SESSIONS_PER_PAGE)), inPage: at % SESSIONS_PER_PAGE };
 }
 
-async function loadLines(view: Lifecycle, sections: Section[], first: number, last: number): Promise<Entry[]> {
+async function loadLines(sections: Section[], order: SessionOrder, first: number, last: number): Promise<Entry[]> {
   const entries: Entry[] = [];
-  for (const { workspace, start, rows } of sections) {
-    if (start >= first && start <= last) entries.push(headingEntry(workspace));
+  for (const section of sections) {
+    const { start, rows } = section;
+    if (start >= first && start <= last) entries.push(headingEntry(section));
     const from = Math.max(0, first - start - 1);
     let page: SessionSummary[] = [];
     for (let offset = from; offset < Math.min(rows, last - start); offset++) {
-      const inPage = offset % SESSIONS_PER_PAGE;
-      if (offset === from || inPage === 0)
-        page = await queryClient.fetchQuery(pageAt(view, workspace.workspaceId, offset));
+      const { query, inPage } = locate(section, order, offset);
+      if (offset === from || inPage === 0) page = await queryClient.fetchQuery(query);
       if (page[inPage]) entries.push(sessionEntry(page[inPage], offset));
     }
   }
@@ -40,21 +49,27 @@ async function loadLines(view: Lifecycle, sections: Section[], first: number, la
 }
 
 export function SessionList({ view, ref }: { view: Lifecycle; ref: RefObject<ListHandle | null> }) {
-  const { data: workspaces, error, refetch } = useQuery(queries.workspaces(view));
+  const { groups, error, refetch } = useGroups(view);
   const collapsed = usePreferences((preferences) => preferences.collapsed);
-  const { sections, length } = useMemo(() => layOut(workspaces ?? [], view, collapsed), [workspaces, view, collapsed]);
+  const order = usePreferences(listOrder);
+  const arrangement = JSON.stringify([useListFilter(), order, usePreferences((preferences) => preferences.grouping)]);
+  const { sections, length } = useMemo(() => layOut(groups ?? [], collapsed), [groups, collapsed]);
   const lines = useMemo<Lines>(
-    () => ({ length, load: (first, last) => loadLines(view, sections, first, last) }),
-    [view, sections, length],
+    () => ({
+      length,
+      groups: sections.map((section) => section.id),
+      load: (first, last) => loadLines(sections, order, first, last),
+    }),
+    [sections, order, length],
   );
   const [top, setTop] = useState(0);
   const topSection = sectionAt(sections, top);
-  const collapse = ({ start, workspace }: Section) => {
+  const collapse = ({ start, id }: Section) => {
     ref.current?.reveal(start);
-    setCollapsed(workspace.workspaceId, true);
+    setCollapsed(id, true);
   };
 
-  if (!workspaces) return error ? <ErrorState error={error} retry={refetch} /> : <LoadingState />;
+  if (!groups) return error ? <ErrorState error={error} retry={refetch} /> : <LoadingState />;
   if (length === 0) return <EmptyView view={view} />;
   return (
     <>
@@ -69,11 +84,19 @@ export function SessionList({ view, ref }: { view: Lifecycle; ref: RefObject<Lis
           <Heading {...topSection} />
         </button>
       )}
-      <List ref={ref} label={t(`view.${view}`)} lines={lines} lineHeight={46} inset={30} onScroll={setTop}>
+      <List
+        ref={ref}
+        label={t(`view.${view}`)}
+        lines={lines}
+        lineHeight={46}
+        inset={30}
+        resetKey={arrangement}
+        onScroll={setTop}
+      >
         {(index) => {
           const section = sectionAt(sections, index) as Section;
           const Kind = index === section.start ? HeadingLine : SessionLine;
-          return <Kind key={index} view={view} lines={lines} section={section} index={index} />;
+          return <Kind key={index} order={order} lines={lines} section={section} index={index} />;
         }}
       </List>
     </>
@@ -82,47 +105,60 @@ export function SessionList({ view, ref }: { view: Lifecycle; ref: RefObject<Lis
 
 function EmptyView({ view }: { view: Lifecycle }) {
   const { data: status } = useQuery(queries.syncStatus());
+  if (useListFilter(isNarrowing)) {
+    return (
+      <EmptyState icon={ListFilter} title={t("listing.noMatch")}>
+        <Button onClick={() => setListFilter({})}>{t("action.clearFilters")}</Button>
+      </EmptyState>
+    );
+  }
   if (view === "active" && (!status?.scanned || status.reading)) return <LoadingState label={t("sync.scanning")} />;
-  return <EmptyState icon={LIFECYCLE_ICONS[view]} title={t(`empty.${view}`)} hint={t(`empty.${view}Hint`)} />;
+  return (
+    <EmptyState icon={LIFECYCLE_ICONS[view]} title={t(`empty.${view}`)} hint={t(`empty.${view}Hint`)}>
+      {view === "active" && <Button onClick={() => openDialog(<ImportDialog />)}>{t("action.import")}</Button>}
+    </EmptyState>
+  );
 }
 
 interface SectionLineProps {
-  view: Lifecycle;
+  order: SessionOrder;
   lines: Lines;
   section: Section;
   index: number;
 }
 
-function Heading({ workspace }: Section) {
+function Heading({ name, count, workspace }: Section) {
   return (
     <>
       <ChevronRight className="chevron" />
-      <span className="truncate name">{workspaceName(workspace)}</span>
-      <span className="muted">{formatNumber(workspace.sessions)}</span>
+      <span className="truncate name">{name}</span>
+      {workspace && <MissingFolderMark workspaceId={workspace.workspaceId} />}
+      <span className="muted">{formatNumber(count)}</span>
     </>
   );
 }
 
 const HeadingLine = memo(function HeadingLine({ lines, section, index }: SectionLineProps) {
   const { workspace, isCollapsed } = section;
-  const entry = useMemo(() => headingEntry(workspace), [workspace]);
+  const entry = useMemo(() => headingEntry(section), [section]);
   return (
     <Line
       className="line heading"
       {...{ lines, index, entry }}
       aria-level={1}
       aria-expanded={!isCollapsed}
-      title={workspace.root ?? undefined}
+      title={workspace?.root ?? undefined}
     >
       <Heading {...section} />
     </Line>
   );
 });
 
-const SessionLine = memo(function SessionLine({ view, lines, section, index }: SectionLineProps) {
+const SessionLine = memo(function SessionLine({ order, lines, section, index }: SectionLineProps) {
   const offset = index - section.start - 1;
-  const { data: page, error, refetch } = useQuery(pageAt(view, section.workspace.workspaceId, offset));
-  const session = page?.[offset % SESSIONS_PER_PAGE];
+  const { query, inPage } = locate(section, order, offset);
+  const { data: page, error, refetch } = useQuery(query);
+  const session = page?.[inPage];
   const entry = useMemo(() => session && sessionEntry(session, offset), [session, offset]);
   if (!session || !entry) return <Placeholder error={error} retry={refetch} />;
   return (
@@ -137,8 +173,11 @@ const SessionLine = memo(function SessionLine({ view, lines, section, index }: S
       <div className="facts muted">
         <AgentLabel agent={session.agent} />
         <time>{formatWhen(session.updatedAt)}</time>
+        {order === "size" && <span>{formatBytes(session.bytes)}</span>}
+        {!section.workspace && <WorkspaceLabel id={session.workspaceId} />}
         {session.pinned && <Pin role="img" aria-label={t("session.pinned")} />}
         {session.parent && <ParentMark {...session.parent} />}
+        <KeptMark session={session} />
       </div>
     </Line>
   );
@@ -152,7 +191,7 @@ function ParentMark(parent: Parent) {
 
 function Placeholder({ error, retry }: { error: unknown; retry: () => void }) {
   return (
-    <div className="line session">
+    <div className="line session" aria-hidden={!error}>
       {error ? <InlineError error={error} retry={retry} /> : <span className="skeleton" />}
     </div>
   );
