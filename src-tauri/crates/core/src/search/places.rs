@@ -27,7 +27,7 @@ impl Places {
                 PartKind::ToolResult if !self.tool_output => false,
                 _ => self.role.is_none_or(|role| (role == SearchRole::Tool) == is_tool),
             };
-            let ranges = if self.touched_files { naming_files(part) } else { vec![0..part.text.len()] };
+            let ranges = if self.touched_files { naming_files(part) } else { Vec::from_iter(Some(0..part.text.len())) };
             let texts =
                 ranges.into_iter().filter(|_| counts).filter_map(|range| Some((range.start, part.text.get(range)?)));
             stretches.extend(texts.map(|(start, text)| Stretch { part: index, start, text }));
