@@ -1,4 +1,4 @@
-import { useDeferredValue, useEffect, useEffectEvent, useMemo } from "react";
+import { useDeferredValue, useEffect, useEffectEvent, useMemo, useState } from "react";
 import type { MessageView, PartialReply, PartView } from "../bindings";
 import { chats, useChat } from "./runtime";
 
@@ -10,30 +10,38 @@ function partsOf({ reasoning, text }: PartialReply): PartView[] {
   return parts.filter((part) => part.text).map((part) => ({ ...part, bytes: new Blob([part.text]).size }));
 }
 
-/**
- * The messages with the streamed reply among them. It has the id and the parts that it will have in the history,
- * so the same rows show it before and after.
- */
-export function withReply(messages: MessageView[], reply: PartialReply, isAtEnd: boolean): MessageView[] {
-  const parts = partsOf(reply);
-  const index = messages.findLastIndex((message) => message.id === reply.messageId);
-  const stored = messages[index];
-  if (stored) {
-    // The history gives only the start of a long text, which would cut short what is being read.
-    const whole = (part: PartView, at: number) => (part.content && part.bytes === parts[at]?.bytes ? parts[at] : part);
-    return messages.with(index, { ...stored, parts: stored.parts.map(whole) });
-  }
-  const awaitsReply = isAtEnd && messages.findLast((message) => !message.retracted)?.turn?.status === "open";
-  if (!awaitsReply) return messages;
-  return [...messages, { id: reply.messageId, role: "assistant", kind: "reply", retracted: false, parts }];
+/** The history gives only the start of a long text, which would cut short a reply that is being read. */
+function keptWhole(stored: MessageView, streamed: PartView[]): MessageView {
+  const whole = (part: PartView, at: number) =>
+    part.content && part.bytes === streamed[at]?.bytes ? streamed[at] : part;
+  return { ...stored, parts: stored.parts.map(whole) };
 }
 
+/**
+ * The messages, followed by the reply that is streaming. It has the id and the parts that it will have in the
+ * history, so the same rows show it before and after.
+ */
 export function useLiveMessages(targetKey: string, { messages, newer }: { messages: MessageView[]; newer: unknown }) {
   const latest = useChat(targetKey, (chat) => chat?.latest);
+  const isStored = (reply: PartialReply) => messages.some((message) => message.id === reply.messageId);
   // Typing comes before rendering the reply, but the reply must not lag behind its stored copy.
   const deferred = useDeferredValue(latest);
-  const reply = latest && messages.some((message) => message.id === latest.messageId) ? latest : deferred;
-  return useMemo(() => (reply ? withReply(messages, reply, !newer) : messages), [messages, reply, newer]);
+  const reply = latest && isStored(latest) ? latest : deferred;
+  const awaitsReply = !newer && messages.findLast((message) => !message.retracted)?.turn?.status === "open";
+  const isAppended = reply && awaitsReply && !isStored(reply);
+  const [streamed] = useState(() => new Map<string, PartView[]>());
+
+  return useMemo((): MessageView[] => {
+    if (!reply) return messages;
+    const parts = partsOf(reply);
+    streamed.set(reply.messageId, parts);
+    const shown = messages.map((message) => {
+      const known = message.parts.some((part) => part.content) && streamed.get(message.id);
+      return known ? keptWhole(message, known) : message;
+    });
+    if (isAppended) shown.push({ id: reply.messageId, role: "assistant", kind: "reply", retracted: false, parts });
+    return shown;
+  }, [messages, reply, isAppended, streamed]);
 }
 
 export function useReplyStart(targetKey: string, react: () => void) {
