@@ -82,6 +82,6 @@ fn format_of(path: &Path) -> Option<ExportFormat> {
 
 fn mention_masked(secrets: u32) {
     if secrets > 0 {
-        eprintln!("Masked {}; --keep-secrets leaves them in.", counted(secrets, "secret"));
+        eprintln!("Masked {}; --keep-secrets turns masking off.", counted(secrets, "secret"));
     }
 }
