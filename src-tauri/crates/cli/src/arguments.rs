@@ -35,6 +35,8 @@ pub enum Command {
     Search(Search),
     /// Print a conversation
     Show(Show),
+    /// Show a conversation in the window, which is started if need be
+    Open { session: Option<String> },
     /// List a conversation's turns, and which can be forked
     Turns { session: String },
     /// Set a title; an empty one goes back to the first prompt
@@ -123,6 +125,8 @@ pub enum Command {
         #[arg(long, num_args = 2, value_names = ["FROM", "TO"])]
         map: Vec<String>,
     },
+    /// Write conversations as Markdown, HTML or JSON, with secrets masked
+    Export(crate::commands::export::Export),
     /// Back up the whole library, or the conversations named
     Bundle {
         path: std::path::PathBuf,
@@ -145,6 +149,10 @@ pub enum Command {
     Check,
     /// Speak JSON-RPC 2.0 on standard input and output, one object per line
     Rpc,
+    /// Let an agent search and read the history: a read-only MCP server on standard input and output
+    Mcp,
+    /// Print the script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args, Default, PartialEq)]

@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod context;
+mod mcp;
 mod progress;
 mod rpc;
 mod terminal;
@@ -14,14 +15,19 @@ use clap::Parser;
 use threadkeep_core::{Environment, Library, logging};
 use threadkeep_model::ErrorCode;
 
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, Command};
 use crate::context::{Context, Failure};
 
 fn main() -> ExitCode {
     let Arguments { json, command } = Arguments::parse();
     #[cfg(feature = "failpoints")]
     arm_fail_point();
-    match open().and_then(|library| commands::run(&Context::new(library, json), command)) {
+    let outcome = match command {
+        // Packagers run this, and should not get a library for it.
+        Command::Completions { shell } => commands::desktop::completions(shell),
+        command => open().and_then(|library| commands::run(&Context::new(library, json), command)),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         // The reader, such as `head`, has seen enough.
         Err(Failure::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,

@@ -13,6 +13,7 @@ mod scope;
 mod source;
 
 pub use environment::Environment;
+pub use reading::parts::command_line;
 pub use reasonix::reasonix_home;
 pub use reasonix::{BranchMeta, BranchMetaLock};
 pub use scope::Scope;

@@ -1,5 +1,7 @@
 mod arrange;
 mod derive;
+pub mod desktop;
+pub mod export;
 mod find;
 mod handback;
 mod keeping;
@@ -12,10 +14,10 @@ use threadkeep_model::api::Action;
 
 use crate::arguments::Command;
 use crate::context::{Context, Outcome};
-use crate::rpc;
+use crate::{mcp, rpc};
 
 pub fn run(context: &Context, command: Command) -> Outcome {
-    if !matches!(command, Command::Rpc | Command::Sync | Command::Check) {
+    if !matches!(command, Command::Rpc | Command::Mcp | Command::Sync | Command::Check) {
         context.with_progress("Reading", || context.library.refresh())?;
     }
     let sets_titles =
@@ -48,6 +50,7 @@ fn dispatch(context: &Context, command: Command) -> Outcome {
         Command::PutBack { session } => handback::put_back(context, &session),
         Command::Relink(arguments) => handback::relink(context, arguments),
         Command::Import { path, map } => keeping::import(context, &path, &map),
+        Command::Export(arguments) => export::run(context, &arguments),
         Command::Bundle { path, sessions, overwrite } => keeping::bundle(context, &path, &sessions, overwrite),
         Command::Source(command) => keeping::source(context, command),
         Command::Storage => keeping::storage(context),
@@ -61,6 +64,9 @@ fn dispatch(context: &Context, command: Command) -> Outcome {
         Command::Fork { session, turn, retry } => derive::fork(context, &session, &turn, retry),
         Command::Copy { session, retry } => derive::copy(context, &session, retry),
         Command::Workspace(command) => workspace::run(context, command),
+        Command::Open { session } => desktop::open(context, session.as_deref()),
+        Command::Completions { shell } => desktop::completions(shell),
+        Command::Mcp => Ok(mcp::serve(&context.library)?),
         Command::Rpc => Ok(rpc::serve(&context.library)?),
     }
 }

@@ -25,7 +25,8 @@ fn a_first_command_finds_reads_and_searches_without_a_sync() {
 #[test]
 fn rename_archive_restore_move_and_undo_work_by_id_prefix() {
     let home = Home::default();
-    home.claude(1, "shop", &["one"]);
+    home.claude(1, "shop", &["one"]).delegate("call", "task", "report");
+    assert!(run(&home, &["show", "00000001"]).contains("About one"), "the agent's id means the parent");
     let key = sessions(&home)[0]["targetKey"].as_str().unwrap()[..6].to_owned();
 
     assert_eq!(run(&home, &["rename", &key, "Named"]), "Renamed to Named\n");

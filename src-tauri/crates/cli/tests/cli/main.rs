@@ -5,6 +5,8 @@ mod commands;
 mod crashes;
 #[cfg(feature = "failpoints")]
 mod crashes_in_agent_folders;
+mod export;
+mod mcp;
 mod models;
 mod process;
 mod races;

@@ -11,7 +11,7 @@ use crate::keeping::vault;
 use crate::library::Core;
 use crate::store::listing::{self, Criteria};
 use crate::store::sessions::{self, Session};
-use crate::store::{kept, workspaces};
+use crate::store::{Sql, kept, workspaces};
 
 pub fn list_sessions(Client { core, .. }: &Client, params: ListSessions) -> Result<SessionPage> {
     core.store.read(|db| {
@@ -27,6 +27,22 @@ pub fn list_sessions(Client { core, .. }: &Client, params: ListSessions) -> Resu
     })
 }
 
+pub fn search_titles(client: &Client, params: SearchTitles) -> Result<SessionPage> {
+    let query = params.query.trim().to_lowercase();
+    let words: std::collections::BTreeSet<_> = query.split_whitespace().collect();
+    client.core.store.read(|db| {
+        // SQLite folds the case of ASCII only.
+        let sql = "SELECT id, iif(title = '', preview, title) FROM sessions
+                   WHERE listed AND lifecycle != 'trashed' ORDER BY updated_at DESC, id DESC";
+        let mut found = db.all(sql, [], |row| Ok((row.get::<_, i64>(0)?, row.get::<_, String>(1)?.to_lowercase())))?;
+        found.retain(|(_, title)| words.iter().all(|word| title.contains(word)));
+        found.sort_by_key(|(_, title)| !title.starts_with(&query));
+        found.truncate(page_size(params.limit, 20, 100) as usize);
+        let sessions = found.into_iter().map(|(id, _)| summary(db, sessions::get(db, id)?)).collect::<Result<_>>()?;
+        Ok(SessionPage { sessions, next: None })
+    })
+}
+
 pub fn get_session(client: &Client, params: TargetParams) -> Result<SessionSummary> {
     resolve::reading(&client.core, &params.target, |db, session| summary(db, session.clone()))
 }
@@ -36,6 +52,10 @@ pub fn sessions_called(core: &Core, text: &str) -> Result<Vec<SessionSummary>> {
         let by_id = "length(?1) >= 4 AND (instr(key, ?1) = 1 OR instr(canonical_id, ?1) = 1
                      OR instr(identity, agent || ':' || ?1) = 1)";
         let mut called = sessions::select(db, by_id, [text])?;
+        // A subagent's id starts with its parent's.
+        if called.iter().any(|session| session.listed) {
+            called.retain(|session| session.listed);
+        }
         if called.is_empty() && !text.trim().is_empty() {
             let (wanted, title) = (text.to_lowercase(), |session: &Session| session.shown_title().to_lowercase());
             called = sessions::select(db, "listed ORDER BY updated_at DESC", [])?;
@@ -71,7 +91,7 @@ pub fn link(session: &Session) -> SessionLink {
     SessionLink { target_key: session.key.clone(), target: session.target(), title: session.shown_title() }
 }
 
-fn summary(db: &Connection, session: Session) -> Result<SessionSummary> {
+pub fn summary(db: &Connection, session: Session) -> Result<SessionSummary> {
     let parent = session.parent.map(|parent| sessions::get(db, parent)).transpose()?;
     let parent = parent.zip(session.relation).map(|(parent, relation)| {
         let SessionLink { target_key, target, title } = link(&parent);

@@ -4,6 +4,7 @@ mod ai_titles;
 mod app;
 mod bulk_and_undo;
 mod bundles;
+mod calls;
 mod chat;
 mod following;
 mod fork_and_copy;

@@ -69,3 +69,21 @@ fn the_overview_counts_each_response_once_and_each_mark_leads_to_its_sessions() 
     app.purge(&Target::by_path(fork.to_str().unwrap()));
     assert_eq!(app.overview(NoParams {}).unwrap().total.usage.output, 9);
 }
+
+#[test]
+fn titles_are_found_by_any_of_their_words_in_any_case() {
+    let home = Home::default();
+    home.claude(1, "shop", &["Émile's basket"]);
+    home.claude(2, "shop", &["A basket for émile"]);
+    home.claude(3, "shop", &["Only a basket"]);
+    let trashed = home.claude(4, "shop", &["Émile left"]);
+    let app = App::synced(&home);
+    app.delete_session(on(&trashed.target())).unwrap();
+    let found = |query: &str, limit| -> Vec<String> {
+        let page = app.search_titles(SearchTitles { query: query.into(), limit }).unwrap();
+        page.sessions.into_iter().map(|session| session.title).collect()
+    };
+    assert_eq!(found("ÉMILE", None), ["Émile's basket", "A basket for émile"]);
+    assert_eq!(found("mile  bask", None), ["A basket for émile", "Émile's basket"]);
+    assert_eq!(found("", Some(1)), ["Only a basket"]);
+}

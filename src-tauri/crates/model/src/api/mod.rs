@@ -33,7 +33,9 @@ macro_rules! params {
     };
 }
 
+mod calls;
 mod chat;
+mod export;
 mod handback;
 mod hints;
 mod history;
@@ -46,7 +48,9 @@ mod sync;
 mod table;
 mod workspaces;
 
+pub use calls::*;
 pub use chat::*;
+pub use export::*;
 pub use handback::*;
 pub use hints::*;
 pub use history::*;

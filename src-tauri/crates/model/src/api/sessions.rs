@@ -45,6 +45,13 @@ params! {
         pub before: i64,
     }
 
+    pub struct SearchTitles {
+        pub query: String,
+    } optional {
+        /// 20 by default, up to 100.
+        pub limit: u32,
+    }
+
     pub struct ListSessions {
         #[serde(flatten)]
         pub filter: SessionFilter,

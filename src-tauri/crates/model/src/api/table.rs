@@ -16,6 +16,8 @@ macro_rules! api_methods {
             /// Top-level sessions.
             list_sessions(ListSessions) -> SessionPage;
             get_session(TargetParams) -> SessionSummary;
+            /// Active and archived sessions whose title holds every word: titles that start so first, then the latest.
+            search_titles(SearchTitles) -> SessionPage;
 
             /// The newest page first, each page in reading order.
             history_page(HistoryPageParams) -> HistoryPage;
@@ -26,6 +28,8 @@ macro_rules! api_methods {
             read_content(ReadContent) -> Content;
             /// A piece of one part of one message.
             read_field(ReadField) -> Content;
+            /// A tool call as a shell command, or as diffs of the files that it changes.
+            read_call(ReadCall) -> CallView;
             /// Oldest first.
             list_turns(ListTurns) -> TurnPage;
             /// The best hit per session, or every matching message within `target`, newest first.
@@ -119,6 +123,8 @@ macro_rules! api_methods {
             preview_import(ImportParams) -> ImportPreview;
             /// Reads an export or a bundle. A later export updates its conversations rather than doubling them.
             import(ImportParams) -> ImportReport;
+            /// Writes conversations as Markdown, HTML or JSON files, with recognisable secrets masked by default.
+            export_sessions(ExportSessions) -> ExportReport;
             /// Backs up a selection or the whole library, with titles, workspaces and the vault.
             export_bundle(ExportBundle) -> BundleReport;
 
