@@ -2,6 +2,14 @@ use clap::{Args, Parser, Subcommand};
 use threadkeep_model::Agent;
 use threadkeep_model::api::{LifecycleFilter, SessionOrder};
 
+use crate::commands::arrange::Move;
+use crate::commands::find::Search;
+use crate::commands::handback::{Continue, Relink};
+use crate::commands::keeping::SourceCommand;
+use crate::commands::models::ModelCommand;
+use crate::commands::show::Show;
+use crate::commands::workspace::WorkspaceCommand;
+
 /// Finds, reads, searches and organises your AI conversations.
 ///
 /// A SESSION is the start of its id as `list` shows it, the start of its agent's id or of its title, the path of its
@@ -168,43 +176,6 @@ pub struct Filter {
     pub agent: Option<Agent>,
 }
 
-#[derive(Args)]
-pub struct Search {
-    #[arg(required = true)]
-    pub query: Vec<String>,
-    #[command(flatten)]
-    pub filter: Filter,
-    /// List every matching message of this conversation
-    #[arg(long = "in", value_name = "SESSION")]
-    pub within: Option<String>,
-    /// Also match inside words
-    #[arg(long)]
-    pub inside_words: bool,
-    /// Take the query as a regular expression
-    #[arg(long, short = 'e')]
-    pub regex: bool,
-    /// Latest activity first, instead of best match first
-    #[arg(long)]
-    pub by_date: bool,
-    /// How many; 0 for all
-    #[arg(long, short = 'n', default_value_t = 20)]
-    pub limit: u32,
-}
-
-#[derive(Args)]
-pub struct Show {
-    pub session: String,
-    /// Only the last N messages
-    #[arg(long, value_name = "N")]
-    pub last: Option<u32>,
-    /// Print reasoning, tool calls and their output in full
-    #[arg(long)]
-    pub full: bool,
-    /// Also print what the agent injected
-    #[arg(long)]
-    pub context: bool,
-}
-
 /// Conversations by name, or all that a filter and a search leave.
 #[derive(Args)]
 pub struct Chosen {
@@ -221,116 +192,8 @@ pub struct Chosen {
 }
 
 #[derive(Args)]
-pub struct Move {
-    /// Without --to, the last name is the workspace
-    #[command(flatten)]
-    pub chosen: Chosen,
-    /// A workspace's name or id
-    #[arg(long, value_name = "WORKSPACE")]
-    pub to: Option<String>,
-    /// Create the workspace if there is none of that name
-    #[arg(long)]
-    pub create: bool,
-    /// Place them in front of this conversation
-    #[arg(long, value_name = "SESSION", conflicts_with = "last")]
-    pub before: Option<String>,
-    /// Place them at the end
-    #[arg(long)]
-    pub last: bool,
-}
-
-#[derive(Args)]
 pub struct Retry {
     /// Repeating the command with the same id returns the same conversation
     #[arg(long)]
     pub operation_id: Option<String>,
-}
-
-#[derive(Subcommand)]
-pub enum WorkspaceCommand {
-    /// List workspaces, with their active conversations counted
-    List,
-    /// Create a workspace
-    Create {
-        name: String,
-        /// New conversations in this project folder start in the workspace
-        #[arg(long)]
-        root: Option<std::path::PathBuf>,
-    },
-    /// Rename a workspace
-    Rename { workspace: String, name: String },
-    /// Put a workspace in front of another, or last
-    Reorder { workspace: String, before: Option<String> },
-    /// Move all conversations into another workspace, and remove this one
-    Merge { workspace: String, into: String },
-    /// Remove a workspace; its conversations go to "No project"
-    Remove { workspace: String },
-}
-
-#[derive(Subcommand)]
-pub enum ModelCommand {
-    /// List the models that can be chosen, and the installed plugins
-    List,
-    /// Set the default model, or a workspace's; with no model, remove the choice
-    Use {
-        #[arg(value_name = "PROVIDER/MODEL")]
-        model: Option<String>,
-        #[arg(long, short)]
-        workspace: Option<String>,
-    },
-    /// Let a plugin run, as `model list` shows it now
-    Approve {
-        plugin: String,
-        /// Take the approval back
-        #[arg(long)]
-        revoke: bool,
-    },
-}
-
-#[derive(Args)]
-pub struct Continue {
-    pub session: String,
-    /// claude-code, codex, gemini-cli, opencode or reasonix
-    pub agent: Agent,
-    /// Only up to this completed turn: a number from `turns`, or a turn id
-    #[arg(long)]
-    pub turn: Option<String>,
-    /// The project folder, if not the workspace's
-    #[arg(long)]
-    pub folder: Option<std::path::PathBuf>,
-    #[command(flatten)]
-    pub retry: Retry,
-}
-
-#[derive(Args)]
-pub struct Relink {
-    pub workspace: Option<String>,
-    /// Without it, likely places are listed
-    pub folder: Option<std::path::PathBuf>,
-    /// Also move Claude Code's files, so that its own list shows them there
-    #[arg(long, requires = "folder")]
-    pub move_files: bool,
-    /// Do it, instead of showing what would happen
-    #[arg(long, requires = "folder")]
-    pub yes: bool,
-}
-
-#[derive(Subcommand)]
-pub enum SourceCommand {
-    /// List each folder with its conversations, size and problems
-    List,
-    /// Read another folder: a second profile, WSL, or a backup
-    Add(SourceFolder),
-    /// Forget a folder that was added; what was read from it stays
-    Remove(SourceFolder),
-    /// Read a folder again
-    On(SourceFolder),
-    /// Stop reading a folder; what was read from it stays
-    Off(SourceFolder),
-}
-
-#[derive(Args)]
-pub struct SourceFolder {
-    pub agent: Agent,
-    pub path: std::path::PathBuf,
 }

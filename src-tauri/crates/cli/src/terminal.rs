@@ -12,8 +12,7 @@ pub fn line(untrusted: &str) -> String {
 
 /// Keeps line breaks and tabs, and drops everything else that a terminal would act on.
 pub fn block(untrusted: &str) -> String {
-    let is_dropped = |character| text::is_disruptive(character) && !matches!(character, '\n' | '\t');
-    console::strip_ansi_codes(untrusted).replace(is_dropped, "")
+    threadkeep_export::readable(untrusted).into_owned()
 }
 
 pub fn column(untrusted: &str, width: usize) -> String {

@@ -5,9 +5,28 @@ use std::io::IsTerminal;
 use threadkeep_model::ErrorCode;
 use threadkeep_model::api::{self, *};
 
-use crate::arguments::{Chosen, Move};
+use crate::arguments::Chosen;
 use crate::context::{Context, Failure, Outcome};
 use crate::terminal::{self, counted};
+
+#[derive(clap::Args)]
+pub struct Move {
+    /// Without --to, the last name is the workspace
+    #[command(flatten)]
+    pub chosen: Chosen,
+    /// A workspace's name or id
+    #[arg(long, value_name = "WORKSPACE")]
+    pub to: Option<String>,
+    /// Create the workspace if there is none of that name
+    #[arg(long)]
+    pub create: bool,
+    /// Place them in front of this conversation
+    #[arg(long, value_name = "SESSION", conflicts_with = "last")]
+    pub before: Option<String>,
+    /// Place them at the end
+    #[arg(long)]
+    pub last: bool,
+}
 
 pub fn rename(context: &Context, session: &str, title: String, expected_version: Option<String>) -> Outcome {
     let saved = context.client.set_title(SetTitle { target: context.target(session)?, title, expected_version })?;

@@ -4,9 +4,32 @@ use console::style;
 use threadkeep_model::api::*;
 
 use super::gather;
-use crate::arguments::{Filter, Search};
+use crate::arguments::Filter;
 use crate::context::{Context, Outcome};
 use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Search {
+    #[arg(required = true)]
+    pub query: Vec<String>,
+    #[command(flatten)]
+    pub filter: Filter,
+    /// List every matching message of this conversation
+    #[arg(long = "in", value_name = "SESSION")]
+    pub within: Option<String>,
+    /// Also match inside words
+    #[arg(long)]
+    pub inside_words: bool,
+    /// Take the query as a regular expression
+    #[arg(long, short = 'e')]
+    pub regex: bool,
+    /// Latest activity first, instead of best match first
+    #[arg(long)]
+    pub by_date: bool,
+    /// How many; 0 for all
+    #[arg(long, short = 'n', default_value_t = 20)]
+    pub limit: u32,
+}
 
 pub fn list(context: &Context, filter: &Filter, order: Option<SessionOrder>, limit: u32) -> Outcome {
     let filter = context.filter(filter)?;

@@ -1,11 +1,40 @@
 //! `resume`, `continue`, `put-back`, `relink` and `delete --from-agent`.
 
+use threadkeep_model::Agent;
 use threadkeep_model::api::*;
 
 use super::{arrange, derive};
-use crate::arguments::{Chosen, Continue, Relink};
+use crate::arguments::{Chosen, Retry};
 use crate::context::{Context, Outcome, absolute};
 use crate::terminal::{self, counted};
+
+#[derive(clap::Args)]
+pub struct Continue {
+    pub session: String,
+    /// claude-code, codex, gemini-cli, opencode or reasonix
+    pub agent: Agent,
+    /// Only up to this completed turn: a number from `turns`, or a turn id
+    #[arg(long)]
+    pub turn: Option<String>,
+    /// The project folder, if not the workspace's
+    #[arg(long)]
+    pub folder: Option<std::path::PathBuf>,
+    #[command(flatten)]
+    pub retry: Retry,
+}
+
+#[derive(clap::Args)]
+pub struct Relink {
+    pub workspace: Option<String>,
+    /// Without it, likely places are listed
+    pub folder: Option<std::path::PathBuf>,
+    /// Also move Claude Code's files, so that its own list shows them there
+    #[arg(long, requires = "folder")]
+    pub move_files: bool,
+    /// Do it, instead of showing what would happen
+    #[arg(long, requires = "folder")]
+    pub yes: bool,
+}
 
 pub fn resume(context: &Context, session: &str, open: bool) -> Outcome {
     let resume =

@@ -3,12 +3,32 @@
 use std::path::Path;
 
 use indicatif::HumanBytes;
+use threadkeep_model::Agent;
 use threadkeep_model::api::*;
 
 use super::maintain;
-use crate::arguments::{SourceCommand, SourceFolder};
 use crate::context::{Context, Outcome, absolute};
 use crate::terminal::{self, counted};
+
+#[derive(clap::Subcommand)]
+pub enum SourceCommand {
+    /// List each folder with its conversations, size and problems
+    List,
+    /// Read another folder: a second profile, WSL, or a backup
+    Add(SourceFolder),
+    /// Forget a folder that was added; what was read from it stays
+    Remove(SourceFolder),
+    /// Read a folder again
+    On(SourceFolder),
+    /// Stop reading a folder; what was read from it stays
+    Off(SourceFolder),
+}
+
+#[derive(clap::Args)]
+pub struct SourceFolder {
+    pub agent: Agent,
+    pub path: std::path::PathBuf,
+}
 
 pub fn import(context: &Context, path: &Path, map: &[String]) -> Outcome {
     let folders = map.as_chunks().0.iter().map(|[from, to]| FolderMapping { from: from.clone(), to: to.clone() });

@@ -1,14 +1,14 @@
-mod arrange;
+pub mod arrange;
 mod derive;
 pub mod desktop;
 pub mod export;
-mod find;
-mod handback;
-mod keeping;
+pub mod find;
+pub mod handback;
+pub mod keeping;
 mod maintain;
-mod models;
-mod show;
-mod workspace;
+pub mod models;
+pub mod show;
+pub mod workspace;
 
 use threadkeep_model::api::Action;
 

@@ -4,9 +4,29 @@ use threadkeep_core::api::*;
 use threadkeep_model::ErrorCode;
 
 use super::arrange;
-use crate::arguments::{Chosen, ModelCommand};
+use crate::arguments::Chosen;
 use crate::context::{Context, Outcome};
 use crate::terminal::{self, counted};
+
+#[derive(clap::Subcommand)]
+pub enum ModelCommand {
+    /// List the models that can be chosen, and the installed plugins
+    List,
+    /// Set the default model, or a workspace's; with no model, remove the choice
+    Use {
+        #[arg(value_name = "PROVIDER/MODEL")]
+        model: Option<String>,
+        #[arg(long, short)]
+        workspace: Option<String>,
+    },
+    /// Let a plugin run, as `model list` shows it now
+    Approve {
+        plugin: String,
+        /// Take the approval back
+        #[arg(long)]
+        revoke: bool,
+    },
+}
 
 pub fn title(context: &Context, chosen: &Chosen, untitled: bool) -> Outcome {
     let selection = arrange::selection(context, Action::Rename, chosen)?;

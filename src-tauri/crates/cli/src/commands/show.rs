@@ -7,11 +7,24 @@ use threadkeep_model::api::*;
 use threadkeep_model::{MessageKind, PartKind, text};
 
 use super::gather;
-use crate::arguments::Show;
 use crate::context::{Context, Outcome};
 use crate::terminal;
 
 const FOLDED_CHARS: usize = 100;
+
+#[derive(clap::Args)]
+pub struct Show {
+    pub session: String,
+    /// Only the last N messages
+    #[arg(long, value_name = "N")]
+    pub last: Option<u32>,
+    /// Print reasoning, tool calls and their output in full
+    #[arg(long)]
+    pub full: bool,
+    /// Also print what the agent injected
+    #[arg(long)]
+    pub context: bool,
+}
 
 pub fn conversation(context: &Context, show: &Show) -> Outcome {
     let target = context.target(&show.session)?;

@@ -2,9 +2,29 @@
 
 use threadkeep_model::api::*;
 
-use crate::arguments::WorkspaceCommand;
 use crate::context::{Context, Outcome, absolute};
 use crate::terminal;
+
+#[derive(clap::Subcommand)]
+pub enum WorkspaceCommand {
+    /// List workspaces, with their active conversations counted
+    List,
+    /// Create a workspace
+    Create {
+        name: String,
+        /// New conversations in this project folder start in the workspace
+        #[arg(long)]
+        root: Option<std::path::PathBuf>,
+    },
+    /// Rename a workspace
+    Rename { workspace: String, name: String },
+    /// Put a workspace in front of another, or last
+    Reorder { workspace: String, before: Option<String> },
+    /// Move all conversations into another workspace, and remove this one
+    Merge { workspace: String, into: String },
+    /// Remove a workspace; its conversations go to "No project"
+    Remove { workspace: String },
+}
 
 pub fn run(context: &Context, command: WorkspaceCommand) -> Outcome {
     let (client, id) = (&context.client, |name: String| context.workspace(&name));

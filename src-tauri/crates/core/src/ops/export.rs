@@ -78,7 +78,8 @@ impl Style {
 fn save(core: &Core, session: &Resolved, style: &Style, destination: &mut ExportDestination) -> Result<ExportedFile> {
     let mut draft = destination.draft()?;
     let (summary, masked_secrets) = write(core, session, style, draft.as_file_mut())?;
-    let path = destination.publish(draft, &file_stem(&summary, style.options, &style.zone), style.format)?;
+    let path =
+        destination.publish(draft, &file_stem(&summary, style.options, &style.zone), style.format.extension())?;
     Ok(ExportedFile { target_key: summary.target_key, path: path.to_string_lossy().into_owned(), masked_secrets })
 }
 

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use tempfile::NamedTempFile;
-use threadkeep_model::api::{ExportFormat, ExportSessions};
+use threadkeep_model::api::ExportSessions;
 
 use crate::failure::invalid;
 use crate::keeping::vault;
@@ -33,15 +33,22 @@ impl ExportDestination {
     /// Checks the destination, and creates nothing yet.
     pub fn of(core: &Core, params: &ExportSessions) -> Result<Self> {
         let overwrite = params.overwrite == Some(true);
-        let (folder, naming) = match (&params.folder, &params.file) {
+        match (&params.folder, &params.file) {
             (Some(_), None) if overwrite => bail!(invalid("Only a file that is named exactly can be overwritten.")),
-            (Some(folder), None) => (real_folder(Path::new(folder))?, Naming::ByTitle(HashMap::new())),
-            (None, Some(file)) => {
-                let path = real_file(Path::new(file), overwrite)?;
-                (path.parent().unwrap_or(&path).to_owned(), Naming::Given { path, overwrite })
+            (Some(folder), None) => {
+                Self::checked(core, real_folder(Path::new(folder))?, Naming::ByTitle(HashMap::new()))
             }
+            (None, Some(file)) => Self::file(core, file, overwrite),
             _ => bail!(invalid("Give either a folder or a file to export to.")),
-        };
+        }
+    }
+
+    pub fn file(core: &Core, file: &str, overwrite: bool) -> Result<Self> {
+        let path = real_file(Path::new(file), overwrite)?;
+        Self::checked(core, path.parent().unwrap_or(&path).to_owned(), Naming::Given { path, overwrite })
+    }
+
+    fn checked(core: &Core, folder: PathBuf, naming: Naming) -> Result<Self> {
         // An agent's folder that does not exist yet may be spelt through a link, such as a linked home.
         let is_agents = core.catalog.all_roots().iter().map(|root| root.scope()).any(|scope| {
             scope.contains(&folder) || real_folder(&scope.root).is_ok_and(|root| folder.starts_with(root))
@@ -60,7 +67,7 @@ impl ExportDestination {
         Ok(tempfile::Builder::new().prefix(".threadkeep-export-").tempfile_in(&self.folder)?)
     }
 
-    pub fn publish(&mut self, mut draft: NamedTempFile, stem: &str, format: ExportFormat) -> Result<PathBuf> {
+    pub fn publish(&mut self, mut draft: NamedTempFile, stem: &str, extension: &str) -> Result<PathBuf> {
         draft.as_file().sync_all()?;
         loop {
             let (path, overwrite) = match &mut self.naming {
@@ -69,7 +76,7 @@ impl ExportDestination {
                     let number = numbers.entry(stem.to_lowercase()).and_modify(|number| *number += 1).or_insert(1);
                     // No stem has a dot, so a numbered name is never another title's.
                     let suffix = if *number == 1 { String::new() } else { format!(".{number}") };
-                    (self.folder.join(format!("{stem}{suffix}.{}", format.extension())), false)
+                    (self.folder.join(format!("{stem}{suffix}.{extension}")), false)
                 }
             };
             let Err(refusal) = (if overwrite { draft.persist(&path) } else { draft.persist_noclobber(&path) }) else {

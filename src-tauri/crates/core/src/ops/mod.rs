@@ -7,7 +7,7 @@ pub mod check;
 mod content;
 mod derive;
 mod export;
-mod export_destination;
+pub mod export_destination;
 pub mod hints;
 mod history;
 mod message_view;

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{BufWriter, Read, Seek, Write};
-use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use rusqlite::Connection;
 use threadkeep_model::Usage;
 use threadkeep_sources::imports::Archive;
@@ -14,10 +13,11 @@ use zip::{CompressionMethod, ZipWriter};
 
 use super::bundle::{self, Manifest, Record};
 use crate::api::{BundleReport, ExportBundle, Selection};
-use crate::failure::{Blame, invalid};
+use crate::failure::Blame;
 use crate::keeping::vault;
 use crate::library::Core;
 use crate::ops::bulk;
+use crate::ops::export_destination::ExportDestination;
 use crate::store::blocks::BlockReader;
 use crate::store::messages::Messages;
 use crate::store::sessions::{self, Session};
@@ -27,19 +27,11 @@ use crate::{Client, ids, sync};
 pub fn export_bundle(Client { core, .. }: &Client, params: ExportBundle) -> Result<BundleReport> {
     let operation_id = params.operation_id.clone().unwrap_or_else(|| ids::operation_id("bundle"));
     let run = || {
-        let (path, overwrites) = (Path::new(&params.path), params.overwrite == Some(true));
-        let folder = path.parent().filter(|folder| path.is_absolute() && folder.is_dir());
-        let folder =
-            dunce::canonicalize(folder.ok_or(invalid("Name the bundle by an absolute path in an existing folder."))?)?;
-        let is_taken = folder.starts_with(core.folder.path())
-            || core.catalog.all_roots().iter().any(|root| root.scope().contains(&folder));
-        ensure!(!is_taken, invalid("A bundle cannot go into the library or an agent's folder."));
-        ensure!(overwrites || !path.exists(), invalid("A file of that name exists already."));
-
+        let mut destination = ExportDestination::file(core, &params.path, params.overwrite == Some(true))?;
         sync::read_all(core)?;
         vault::keep_at_risk(core, &Default::default())?;
         let chosen = params.selection.as_ref().map(|selection| chosen(core, selection)).transpose()?;
-        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+        let mut file = destination.draft()?;
         let mut sessions = 0;
         // Text so repetitive that the bundle would pass for a ZIP bomb is stored as it is instead.
         for method in [CompressionMethod::Deflated, CompressionMethod::Stored] {
@@ -52,10 +44,9 @@ pub fn export_bundle(Client { core, .. }: &Client, params: ExportBundle) -> Resu
                 break;
             }
         }
-        file.as_file().sync_all()?;
         let bytes = file.as_file().metadata()?.len();
-        if overwrites { file.persist(path) } else { file.persist_noclobber(path) }?;
-        vault::sync_folder(&folder)?;
+        destination.publish(file, "bundle", "zip")?;
+        destination.finish()?;
         Ok(BundleReport { sessions, bytes })
     };
     run().during(&operation_id)
