@@ -69,6 +69,8 @@ export function History({ opened: { link, match }, includeContext }: { opened: O
               ref={list}
               data={rows}
               shift={loaded.grewAtStart}
+              // An estimate taken from one long reply would scroll a new row far past the end, for a frame.
+              itemSize={60}
               bufferSize={400}
               onScroll={onScroll}
             >
