@@ -38,6 +38,20 @@ export async function buildUi() {
   writeFileSync(stamp, state());
 }
 
+/**
+ * Builds the window and the command, and returns the folder that holds them.
+ * @param {"debug" | "release"} profile
+ */
+export async function buildBinaries(profile) {
+  await buildUi();
+  say("Building the app. The first build takes several minutes.");
+  const packages = ["-p", "threadkeep-desktop", "-p", "threadkeep", "--features", "tauri/custom-protocol"];
+  await run("cargo", ["build", ...(profile === "release" ? ["--release"] : []), ...packages]);
+  // Cargo's settings can move the target folder.
+  const metadata = JSON.parse(capture("cargo", ["metadata", "--no-deps", "--format-version", "1"]) ?? "{}");
+  return join(metadata.target_directory, profile);
+}
+
 /** Compares the lock with npm's own record of what it installed. Optional packages may be for other platforms. */
 function npmPackagesMatchLock() {
   /** @type {(path: string) => Record<string, { version: string, optional?: boolean }>} */

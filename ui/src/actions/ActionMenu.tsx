@@ -60,7 +60,8 @@ function OpenMenu({ anchor: { left, top, width, height }, groups, returnFocus }:
             <Fragment key={group[0]?.group}>
               {index > 0 && <DropdownMenu.Separator />}
               {choiceHeading(group[0]?.group) && (
-<DropdownMenu.Label className="menu-heading">{choiceHeading(group[0]?.group)}</DropdownMenu.Label>)}
+                <DropdownMenu.Label className="menu-heading">{choiceHeading(group[0]?.group)}</DropdownMenu.Label>
+              )}
               {group.map((action) => (
                 <Item
                   key={labelOf(action)}

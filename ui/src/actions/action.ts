@@ -10,7 +10,24 @@ export interface Action {
   label?: () => string;
   icon: LucideIcon;
   /** A menu shows whole groups, with a line between them. */
-  group: "edit" | "order" | "handback" | "lifecycle" | "reading" | "library" | "undo" | "theme" | "language" | "keys" | "grouping" | "sorting" | "agent" | "go" | "zoom" | "help" | "quit";
+  group:
+    | "edit"
+    | "order"
+    | "handback"
+    | "lifecycle"
+    | "reading"
+    | "library"
+    | "undo"
+    | "theme"
+    | "language"
+    | "keys"
+    | "grouping"
+    | "sorting"
+    | "agent"
+    | "go"
+    | "zoom"
+    | "help"
+    | "quit";
   /** The first is the one shown. */
   keys?: string[];
   /** Its keys also work while typing. */

@@ -28,6 +28,7 @@ const MENU_OF_ACTION: Partial<Record<Action["id"], MenuName>> = {
   closeTab: "file",
   newChatHere: "workspace",
   selectAll: "edit",
+  settings: "file",
   collapseAll: "view",
   expandAll: "view",
   newWorkspace: "workspace",

@@ -1,5 +1,6 @@
 import { titleActions } from "../ai/titleActions";
 import { chatActions } from "../chat/chatActions";
+import { readingActions } from "../conversation/readingActions";
 import { handbackActions } from "../handback/handbackActions";
 import { settingsActions } from "../settings/settingsActions";
 import { transferActions } from "../transfer/transferActions";
@@ -16,6 +17,7 @@ export const ACTIONS: Action[] = [
   ...titleActions,
   ...chatActions,
   ...workspaceActions,
+  ...readingActions,
   ...windowActions,
   ...listActions,
   ...shellActions,

@@ -6,15 +6,16 @@ import { availableActions } from "./registry";
 import { type Context, contextOfEntry, selectedSubject, subjectOf } from "./subject";
 
 /** Keys act on the selection while the focus is in the sidebar, and otherwise on the open conversation. */
-function contextOfFocus(focused: Element): Context {
+export function contextOfFocus(focused: Element): Context {
   if (focused.closest(".sidebar")) {
     const selection = useSelection.getState();
     const entry = selection.cursor?.entry;
     const sessions = selectedSubject();
-    const isOnEntry = entry && (entry.workspace ? !sessions : isSelected(selection, entry.key));
+    const isOnEntry = entry && (entry.session ? isSelected(selection, entry.key) : !sessions);
     return isOnEntry ? contextOfEntry(entry) : { sessions, place: "list" };
   }
-  const link = useNavigation.getState().opened?.link;
+  const { opened, page } = useNavigation.getState();
+  const link = page ? undefined : opened?.link;
   const summary = link && queryClient.getQueryData(queries.summary(link).queryKey);
   return summary ? { sessions: subjectOf([summary]), place: "header" } : { place: "list" };
 }

@@ -2,7 +2,9 @@ import { t } from "i18next";
 import { queries, queryClient } from "../api/queries";
 import type { Lifecycle, Selection, Workspace } from "../bindings";
 import { sessionTitle } from "../i18n/format";
-import { searchFilter, useNavigation } from "../state/navigation";
+import { searchScope } from "../search/controls";
+import { canPlaceByHand, useListFilter } from "../state/listing";
+import { useNavigation } from "../state/navigation";
 import { type Entry, isSelected, type SessionRow, useSelection } from "../state/selection";
 
 /** The sessions that an action applies to. */
@@ -33,11 +35,12 @@ export function subjectOf(rows: SessionRow[]): Subject {
 export function subjectOfView(view: Lifecycle, query = "", except: string[] = []): Subject {
   if (query) {
     const lifecycles: Lifecycle[] = view === "active" ? ["active", "archived"] : [view];
-    return { selection: { filter: searchFilter(view), query, except }, rows: [], lifecycles };
+    return { selection: { ...searchScope(view), query, except }, rows: [], lifecycles };
   }
-  const workspaces = queryClient.getQueryData(queries.workspaces(view).queryKey) ?? [];
+  const filter = useListFilter.getState();
+  const workspaces = queryClient.getQueryData(queries.workspaces(view, filter).queryKey) ?? [];
   const count = workspaces.reduce((sum, workspace) => sum + workspace.sessions, 0) - except.length;
-  return { selection: { filter: { lifecycle: view }, except }, rows: [], count, lifecycles: [view] };
+  return { selection: { filter: { ...filter, lifecycle: view }, except }, rows: [], count, lifecycles: [view] };
 }
 
 export function selectedSubject(): Subject | undefined {
@@ -49,10 +52,10 @@ export function selectedSubject(): Subject | undefined {
 
 /** As in a file manager, a line inside the selection stands for all of it. */
 export function contextOfEntry(entry: Entry): Context {
-  if (entry.workspace) return { workspace: entry.workspace, place: "list" };
+  if (!entry.session) return { workspace: entry.workspace, place: "list" };
   const selected = isSelected(useSelection.getState(), entry.key) ? selectedSubject() : undefined;
   if (selected && selected.rows.length !== 1) return { sessions: selected, place: "list" };
-  return { sessions: subjectOf([entry.session]), offset: entry.offset, place: "list" };
+  return { sessions: subjectOf([entry.session]), offset: canPlaceByHand() ? entry.offset : undefined, place: "list" };
 }
 
 /** The session that `subject` consists of, if it is just one. */

@@ -14,7 +14,8 @@ import {
   Undo2,
   X,
 } from "lucide-react";
-import { queries, queryClient } from "../api/queries";
+import { shownList } from "../sidebar/lines";
+import { isNarrowing } from "../state/listing";
 import { focusOn, useNavigation } from "../state/navigation";
 import { type Language, type Theme, usePreferences } from "../state/preferences";
 import { selectAll, selectOnly } from "../state/selection";
@@ -34,8 +35,8 @@ function choice<Key extends keyof Choices>(id: Action["id"], icon: LucideIcon, k
 }
 
 function collapseAll() {
-  const workspaces = queryClient.getQueryData(queries.workspaces(useNavigation.getState().view).queryKey) ?? [];
-  usePreferences.setState({ collapsed: workspaces.map((workspace) => workspace.workspaceId) });
+  const groups = shownList.current?.lines.groups ?? [];
+  usePreferences.setState(({ collapsed }) => ({ collapsed: [...new Set([...collapsed, ...groups])] }));
 }
 
 function selectEverything() {
@@ -48,7 +49,8 @@ export const windowActions: Action[] = [
     id: "search",
     icon: Search,
     group: "keys",
-    keys: ["Mod+F", "Mod+K"],
+    // Ctrl+F finds within a conversation, if one is open.
+    keys: ["Mod+Shift+F", "Mod+F"],
     global: true,
     bind: () => () => focusOn("search"),
   },
@@ -80,7 +82,8 @@ export const windowActions: Action[] = [
     danger: true,
     bind: () => {
       const trash = subjectOfView("trashed");
-      return useNavigation.getState().view === "trashed" && !!trash.count && (() => confirmThen("purge", trash));
+      const isAllInSight = useNavigation.getState().view === "trashed" && !isNarrowing();
+      return isAllInSight && !!trash.count && (() => confirmThen("purge", trash));
     },
   },
   { id: "undo", icon: Undo2, group: "undo", keys: ["Mod+Z"], bind: () => () => step("undo") },

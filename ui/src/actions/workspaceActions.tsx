@@ -7,13 +7,14 @@ import { MergeDialog } from "../dialogs/MergeDialog";
 import { WorkspaceDialog } from "../dialogs/WorkspaceDialog";
 import { isolate, workspaceName } from "../i18n/format";
 import { isListed } from "../sidebar/layout";
+import { isNarrowing } from "../state/listing";
 import { useNavigation } from "../state/navigation";
 import type { Action } from "./action";
 import { attempt } from "./operations";
 
 function nudge(by: -1 | 1): Action["bind"] {
   return ({ workspace }) => {
-    if (!workspace) return undefined;
+    if (!workspace || isNarrowing()) return undefined;
     const { workspaceId } = workspace;
     const { view } = useNavigation.getState();
     const listed =

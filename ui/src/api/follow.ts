@@ -9,6 +9,11 @@ const refresh = createRefresher(queryClient, () => {
   return isLongSync ? 600 : 80;
 });
 
+let listening: Promise<unknown> = Promise.resolve();
+
+/** From then on, no hint is missed. */
+export const whenListening = () => listening;
+
 const listeners = new Set<(hint: Hint) => void>();
 
 /** For what is not a cached read. Returns the function that stops listening. */
@@ -26,7 +31,7 @@ export function refreshAfterChange() {
 export function followHints() {
   const staleKeys = createHintReader();
   const refreshEverything = () => refresh([keys.everything]);
-  const listening = events.hints.listen(({ payload }) => {
+  listening = events.hints.listen(({ payload }) => {
     refresh(staleKeys(payload));
     for (const listener of listeners) payload.forEach(listener);
   });

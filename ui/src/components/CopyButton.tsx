@@ -4,13 +4,20 @@ import { useState } from "react";
 import { showError } from "../actions/toasts";
 import { IconButton } from "./Button";
 
-export function CopyButton({ text }: { text: string }) {
+/** The clipboard only opens during the click, so text that has to be read first goes in as a promise. */
+function copy(text: string | (() => Promise<string>)): Promise<void> {
+  if (typeof text === "string") return navigator.clipboard.writeText(text);
+  const blob = text().then((whole) => new Blob([whole], { type: "text/plain" }));
+  return navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
+}
+
+export function CopyButton({ text }: { text: string | (() => Promise<string>) }) {
   const [copied, setCopied] = useState(false);
   return (
     <IconButton
       icon={copied ? Check : Copy}
       label={t(copied ? "common.copied" : "common.copy")}
-      onClick={() => navigator.clipboard.writeText(text).then(() => setCopied(true), showError)}
+      onClick={() => copy(text).then(() => setCopied(true), showError)}
       onPointerLeave={() => setCopied(false)}
       onBlur={() => setCopied(false)}
     />

@@ -1,8 +1,16 @@
 type KeyEvent = Pick<KeyboardEvent, "key" | "ctrlKey" | "metaKey" | "altKey" | "shiftKey">;
 
-const IS_MAC = navigator.platform.startsWith("Mac");
+export const IS_MAC = navigator.platform.startsWith("Mac");
 const MAC_SYMBOLS: Record<string, string> = { Mod: "⌘", Alt: "⌥", Shift: "⇧", Delete: "⌫" };
-const SYMBOLS: Record<string, string> = { Mod: "Ctrl", Delete: "Del", ArrowUp: "↑", ArrowDown: "↓" };
+const SYMBOLS: Record<string, string> = {
+  Mod: "Ctrl",
+  Delete: "Del",
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  Escape: "Esc",
+};
 
 /** The key belongs to an input method. WebKit ends the composition first, and leaves only key code 229 to tell. */
 export function isComposing(event: Pick<KeyboardEvent, "isComposing" | "keyCode">): boolean {
@@ -22,6 +30,6 @@ export function chordOf(event: KeyEvent): string {
 }
 
 export function describeChord(chord: string): string {
-  const keys = chord.split("+").map((key) => (IS_MAC && MAC_SYMBOLS[key]) || SYMBOLS[key] || key);
+  const keys = chord.split(/\+(?=.)/).map((key) => (IS_MAC && MAC_SYMBOLS[key]) || SYMBOLS[key] || key);
   return keys.join(IS_MAC ? "" : "+");
 }

@@ -1,11 +1,13 @@
 import { aiActionsEn, aiEn } from "./ai.en";
 import { handbackActionsEn, handbackEn } from "./handback.en";
 import { keepingEn } from "./keeping.en";
+import { readingEn } from "./reading.en";
 import { settingsEn } from "./settings.en";
 import { shellActionsEn, shellEn } from "./shell.en";
 import { transferActionsEn, transferEn } from "./transfer.en";
 
 export const en = {
+  ...readingEn,
   ...settingsEn,
   ...aiEn,
   ...handbackEn,
@@ -119,6 +121,13 @@ export const en = {
     expandAll: "Expand all",
     undo: "Undo",
     redo: "Redo",
+    find: "Find in conversation",
+    nextMatch: "Next match",
+    previousMatch: "Previous match",
+    nextPrompt: "Next prompt",
+    previousPrompt: "Previous prompt",
+    showOutline: "Show outline",
+    conversationOnly: "Only the conversation",
     showContext: "Show injected context",
     themeSystem: "System theme",
     themeLight: "Light",
@@ -203,6 +212,18 @@ export const en = {
     count_one: "{{count, number}} conversation",
     count_other: "{{count, number}} conversations",
     countMore: "{{count, number}}+ conversations",
+    regex: "Regular expression",
+    regexPlaceholder: "Search by pattern",
+    invalidRegex: "This is not a valid regular expression yet, so it is searched as text.",
+    scanning: "Searching… {{count, number}} so far",
+    stopped: "Stopped with {{count, number}} found",
+    stop: "Stop",
+    resume: "Continue",
+    relevance: "Best",
+    date: "Latest",
+    changeOrder: "Sort by relevance or by date",
+    partlyRead: "{{done, number}} of {{total, number}} conversations are read. More results may appear.",
+    partlyIndexed: "Search is {{share, number(style: percent)}} ready. More results may appear.",
     incomplete: "Still reading: more may appear",
     none: "Nothing found",
     noneHint: "All the words must be in one message or title. Try fewer.",
@@ -246,7 +267,8 @@ export const en = {
   },
   empty: {
     active: "No conversations yet",
-    activeHint: "Conversations from Claude Code, Codex, Gemini CLI, OpenCode and Reasonix appear here as soon as they are on this computer.",
+    activeHint:
+      "Conversations from Claude Code, Codex, Gemini CLI, OpenCode and Reasonix appear here as soon as they are on this computer.",
     archived: "Nothing is archived",
     archivedHint: "Archive a conversation to put it out of the way. Search still finds it.",
     trashed: "The trash is empty",

@@ -19,12 +19,20 @@ function locale(): string {
   return navigator.language.startsWith(`${i18next.language}-`) ? navigator.language : i18next.language;
 }
 
-export function formatDate(at: number, style: keyof typeof DATE_STYLES = "full"): string {
-  if (Number.isNaN(new Date(at).getTime())) return "";
+function dateFormat(style: keyof typeof DATE_STYLES): Intl.DateTimeFormat {
   const key = `${i18next.language} ${style}`;
   const format = dateFormats.get(key) ?? new Intl.DateTimeFormat(locale(), DATE_STYLES[style]);
   dateFormats.set(key, format);
-  return format.format(at);
+  return format;
+}
+
+export function formatDate(at: number, style: keyof typeof DATE_STYLES = "full"): string {
+  return Number.isNaN(new Date(at).getTime()) ? "" : dateFormat(style).format(at);
+}
+
+export function formatDays(first: number, last: number): string {
+  if ([first, last].some((at) => Number.isNaN(new Date(at).getTime()))) return "";
+  return dateFormat("date").formatRange(first, Math.max(first, last));
 }
 
 /** As short as it can be while still clear. It is not relative, so that no timer has to keep it true. */

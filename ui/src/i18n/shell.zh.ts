@@ -19,7 +19,7 @@ export const shellActionsZh = {
   sortByActivity: "最近活动",
   sortBySize: "大小",
   sortByTitle: "标题",
-  filterAgent: "所有智能体",
+  filterAgent: "所有代理",
   clearFilters: "清除筛选",
 };
 
@@ -58,7 +58,7 @@ export const shellZh = {
   },
   listing: {
     arrange: "分组与排序",
-    filter: "按智能体筛选",
+    filter: "按代理筛选",
     filters: "筛选条件",
     remove: "移除筛选条件 {{name}}",
     all: "所有对话",
@@ -102,7 +102,7 @@ export const shellZh = {
     later: "后一年",
     less: "少",
     more: "多",
-    agents: "智能体",
+    agents: "代理",
     models: "模型",
     workspaces: "工作区",
     showAll: "显示全部 {{total, number}} 项",

@@ -2,11 +2,13 @@ import { aiActionsZh, aiZh } from "./ai.zh";
 import type { Translation } from "./en";
 import { handbackActionsZh, handbackZh } from "./handback.zh";
 import { keepingZh } from "./keeping.zh";
+import { readingZh } from "./reading.zh";
 import { settingsZh } from "./settings.zh";
 import { shellActionsZh, shellZh } from "./shell.zh";
 import { transferActionsZh, transferZh } from "./transfer.zh";
 
 export const zh: Translation = {
+  ...readingZh,
   ...settingsZh,
   ...aiZh,
   ...handbackZh,
@@ -111,10 +113,17 @@ export const zh: Translation = {
     search: "搜索",
     selectAll: "全选",
     clearSelection: "取消选择",
-    collapseAll: "折叠全部工作区",
-    expandAll: "展开全部工作区",
+    collapseAll: "全部折叠",
+    expandAll: "全部展开",
     undo: "撤销",
     redo: "重做",
+    find: "在对话中查找",
+    nextMatch: "下一处匹配",
+    previousMatch: "上一处匹配",
+    nextPrompt: "下一个提问",
+    previousPrompt: "上一个提问",
+    showOutline: "显示大纲",
+    conversationOnly: "仅显示对话",
     showContext: "显示注入的上下文",
     themeSystem: "跟随系统主题",
     themeLight: "浅色",
@@ -184,6 +193,18 @@ export const zh: Translation = {
     results: "搜索结果",
     count_other: "{{count, number}} 个对话",
     countMore: "{{count, number}}+ 个对话",
+    regex: "正则表达式",
+    regexPlaceholder: "按正则表达式搜索",
+    invalidRegex: "这还不是有效的正则表达式，已按普通文本搜索。",
+    scanning: "正在搜索…已找到 {{count, number}} 个",
+    stopped: "已停止，找到 {{count, number}} 个",
+    stop: "停止",
+    resume: "继续",
+    relevance: "最相关",
+    date: "最新",
+    changeOrder: "按相关度或日期排序",
+    partlyRead: "已读取 {{done, number}} 个对话，共 {{total, number}} 个。可能还有更多结果。",
+    partlyIndexed: "搜索索引已完成 {{share, number(style: percent)}}。可能还有更多结果。",
     incomplete: "仍在读取，可能还有更多结果",
     none: "未找到结果",
     noneHint: "所有词须出现在同一条消息或标题中，试试少用几个词。",

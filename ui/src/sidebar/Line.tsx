@@ -1,8 +1,6 @@
 import { t } from "i18next";
 import { Ellipsis } from "lucide-react";
 import { type ComponentProps, type MouseEvent, useEffect } from "react";
-import { openMenu } from "../actions/ActionMenu";
-import { contextOfEntry } from "../actions/subject";
 import { showError } from "../actions/toasts";
 import { IconButton } from "../components/Button";
 import { hasMod } from "../components/keyboard";
@@ -11,6 +9,7 @@ import { type Entry, isSelected, trackEntry, useSelection } from "../state/selec
 import { startEditing } from "../title/editing";
 import { watchForDrag } from "./drag";
 import { choose, type Lines, lineId, toggleCollapsed } from "./lines";
+import { openEntryMenu } from "./listKeys";
 
 interface LineProps extends ComponentProps<"div"> {
   lines: Lines;
@@ -31,7 +30,7 @@ export function Line({ lines, index, entry, children, ...props }: LineProps) {
   const showMenu = (anchor: DOMRect) => {
     focusOn("list");
     useSelection.setState({ cursor: { index, entry } });
-    openMenu(anchor, contextOfEntry(entry));
+    openEntryMenu(anchor, entry);
   };
 
   return (
@@ -47,7 +46,7 @@ export function Line({ lines, index, entry, children, ...props }: LineProps) {
       onClick={(event) => {
         if (isOnControl(event)) return;
         choose(lines, index, entry, { range: event.shiftKey, toggle: hasMod(event) }).catch(showError);
-        if (entry.workspace) toggleCollapsed(entry.workspace.workspaceId);
+        if (!entry.session) toggleCollapsed(entry.key);
       }}
       onDoubleClick={(event) =>
         entry.session && !isOnControl(event) && !hasMod(event) && startEditing(entry.session, "list")

@@ -2,7 +2,7 @@ import { type ReactElement, type Ref, useEffect, useImperativeHandle, useMemo, u
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { focusOn, landmarks } from "../state/navigation";
 import { useSelection } from "../state/selection";
-import { type Lines, lineId } from "./lines";
+import { type Lines, lineId, shownList } from "./lines";
 import { handleListKey, moveCursor } from "./listKeys";
 
 export interface ListHandle {
@@ -41,6 +41,12 @@ export function List({ ref, label, lines, lineHeight, inset = 0, resetKey, onScr
     if (top < list.current.scrollOffset) list.current.scrollToIndex(index, { offset: -inset });
     else list.current.scrollToIndex(index, { align: "nearest" });
   };
+  useEffect(() => {
+    shownList.current = { lines, reveal };
+    return () => {
+      shownList.current = undefined;
+    };
+  });
   useImperativeHandle(ref, () => ({
     reveal,
     enter() {

@@ -1,7 +1,7 @@
 import { t } from "i18next";
 import { DEFAULT_SIDEBAR_WIDTH, usePreferences } from "../state/preferences";
 
-const [MIN_WIDTH, MAX_WIDTH] = [260, 640];
+const [MIN_WIDTH, MAX_WIDTH] = [300, 720];
 const STEPS: Record<string, number> = { ArrowLeft: -16, ArrowRight: 16 };
 
 function resize(width: number) {

@@ -30,6 +30,7 @@ export function StatusBar() {
           {t("problems.count", { count: status.problems })}
         </Button>
       )}
+      <ActionButtons ids={["palette", "overview"]} context={{}} />
       <MenuButton icon={Settings2} label={t("sidebar.settings")} groups={["theme", "language"]} />
       <ActionButtons ids={["settings"]} context={{}} />
     </footer>

@@ -1,6 +1,7 @@
 import { type Context, contextOfEntry, describeSubject } from "../actions/subject";
 import { workspaceName } from "../i18n/format";
 import { landmarks } from "../state/navigation";
+import { usePreferences } from "../state/preferences";
 import type { Entry } from "../state/selection";
 import { type Drop, dropOn } from "./drop";
 import type { Lines } from "./lines";
@@ -16,7 +17,7 @@ type Point = Pick<PointerEvent, "clientX" | "clientY">;
  */
 export function watchForDrag(press: Point & { button: number }, lines: Lines, entry: Entry) {
   const isSearchResult = entry.session && entry.offset === undefined;
-  if (press.button !== 0 || isSearchResult) return;
+  if (press.button !== 0 || isSearchResult || usePreferences.getState().grouping !== "workspace") return;
   const listening = new AbortController();
   const options = { signal: listening.signal, capture: true };
   let drag: ReturnType<typeof beginDrag> | undefined;

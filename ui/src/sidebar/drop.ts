@@ -1,6 +1,7 @@
 import { apply, attempt } from "../actions/operations";
 import { type Context, within } from "../actions/subject";
 import { commands } from "../bindings";
+import { canPlaceByHand } from "../state/listing";
 import type { Lines } from "./lines";
 
 /** What letting go would do, and how to show it on the line under the pointer. */
@@ -29,8 +30,8 @@ export async function dropOn(
 
   const subject = within(dragged.sessions, "active", "archived");
   if (!subject) return undefined;
-  if (entry.workspace) {
-    const { workspaceId } = entry.workspace;
+  if (!entry.session || !canPlaceByHand()) {
+    const workspaceId = (entry.workspace ?? entry.session)?.workspaceId;
     const isThere = subject.rows.length > 0 && subject.rows.every((row) => row.workspaceId === workspaceId);
     return isThere ? undefined : { mark: "into", run: () => apply("move", subject, { workspaceId }) };
   }

@@ -1,8 +1,17 @@
-import type { Lifecycle, Workspace } from "../bindings";
+import type { Lifecycle, SessionFilter, Workspace } from "../bindings";
 
-/** A workspace's heading at line `start`, followed by `rows` sessions. */
-export interface Section {
-  workspace: Workspace;
+/** A heading and its sessions, which are the `count` that `filter` lists from offset `first` on. */
+export interface Group {
+  id: string;
+  name: string;
+  count: number;
+  filter: SessionFilter;
+  first: number;
+  workspace?: Workspace;
+}
+
+/** A group's heading at line `start`, followed by `rows` sessions. */
+export interface Section extends Group {
   start: number;
   rows: number;
   isCollapsed: boolean;
@@ -14,14 +23,14 @@ export function isListed(workspace: Workspace, view: Lifecycle): boolean {
 }
 
 /** Lays the list out from counts alone, so that no session has to be read before it is in view. */
-export function layOut(workspaces: Workspace[], view: Lifecycle, collapsed: string[]) {
+export function layOut(groups: Group[], collapsed: string[]) {
   const folded = new Set(collapsed);
   const sections: Section[] = [];
   let length = 0;
-  for (const workspace of workspaces.filter((it) => isListed(it, view))) {
-    const isCollapsed = folded.has(workspace.workspaceId);
-    const rows = isCollapsed ? 0 : workspace.sessions;
-    sections.push({ workspace, start: length, rows, isCollapsed });
+  for (const group of groups) {
+    const isCollapsed = folded.has(group.id);
+    const rows = isCollapsed ? 0 : group.count;
+    sections.push({ ...group, start: length, rows, isCollapsed });
     length += 1 + rows;
   }
   return { sections, length };

@@ -5,6 +5,8 @@ import { type Entry, selectOnly, toggleSelected, useSelection } from "../state/s
 /** A list of which only some lines may be loaded. */
 export interface Lines {
   length: number;
+  /** The keys of its headings. */
+  groups?: string[];
   /** The lines from `first` to `last`, both included. */
   load: (first: number, last: number) => Promise<Entry[]>;
 }
@@ -14,10 +16,13 @@ export interface Modifiers {
   toggle: boolean;
 }
 
+/** The list that is on screen, for actions that come from outside it. */
+export const shownList: { current?: { lines: Lines; reveal: (index: number) => void } } = {};
+
 export const lineId = (index: number) => `${landmarks.list}-${index}`;
 
-export function toggleCollapsed(workspaceId: string) {
-  setCollapsed(workspaceId, !usePreferences.getState().collapsed.includes(workspaceId));
+export function toggleCollapsed(group: string) {
+  setCollapsed(group, !usePreferences.getState().collapsed.includes(group));
 }
 
 /** What a click on a line does, as in a file manager. A plain one also opens the conversation. */

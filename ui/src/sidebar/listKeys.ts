@@ -2,11 +2,12 @@ import type { KeyboardEvent } from "react";
 import { openMenu } from "../actions/ActionMenu";
 import { contextOfEntry } from "../actions/subject";
 import { showError } from "../actions/toasts";
+import { focusWhenShown } from "../components/focus";
 import { hasMod } from "../components/keyboard";
-import { focusOn } from "../state/navigation";
+import { useNavigation } from "../state/navigation";
 import { setCollapsed } from "../state/preferences";
-import { useSelection } from "../state/selection";
-import { choose, type Lines, lineId, toggleCollapsed } from "./lines";
+import { type Entry, useSelection } from "../state/selection";
+import { choose, type Lines, lineId, shownList, toggleCollapsed } from "./lines";
 
 const PLAIN = { range: false, toggle: false };
 const STEPS: Record<string, number> = {
@@ -38,6 +39,32 @@ export function moveCursor(lines: Lines, by: number, reveal: (index: number) => 
   moves = moves.then(move).catch(showError);
 }
 
+/** Opens the conversation after or before the cursor, passing over headings. The focus stays in its pane. */
+export function openNeighbour(by: -1 | 1) {
+  const move = async () => {
+    if (!shownList.current) return;
+    const { lines, reveal } = shownList.current;
+    const { cursor } = useSelection.getState();
+    const wasReading = !document.activeElement?.closest(".sidebar");
+    for (let index = cursor?.index ?? 0; index >= 0 && index < lines.length; index += by) {
+      const [entry] = await lines.load(index, index);
+      const isCurrent =
+        entry?.key === cursor?.entry.key || entry?.key === useNavigation.getState().opened?.link.targetKey;
+      if (!entry?.session || isCurrent || (by < 0 && index === cursor?.index)) continue;
+      reveal(index);
+      await choose(lines, index, entry, PLAIN);
+      if (wasReading) focusWhenShown("history");
+      return;
+    }
+  };
+  moves = moves.then(move).catch(showError);
+}
+
+/** A date has no actions of its own, so its heading offers the other ways to group and sort. */
+export function openEntryMenu(anchor: DOMRect, entry: Entry) {
+  openMenu(anchor, contextOfEntry(entry), entry.session || entry.workspace ? undefined : ["grouping", "sorting"]);
+}
+
 /** The keys of a tree. Returns whether `event` was one of them. */
 export function handleListKey(event: KeyboardEvent, lines: Lines, reveal: (index: number) => void): boolean {
   if (event.altKey) return false;
@@ -49,28 +76,28 @@ export function handleListKey(event: KeyboardEvent, lines: Lines, reveal: (index
   const { cursor } = useSelection.getState();
   if (!cursor) return false;
   const { index, entry } = cursor;
-  const workspaceId = entry.workspace?.workspaceId;
+  const group = entry.session ? undefined : entry.key;
 
   switch (event.shiftKey && event.key === "F10" ? "ContextMenu" : event.key) {
     case "ContextMenu": {
       const line = document.getElementById(lineId(index)) ?? event.currentTarget;
-      openMenu(line.getBoundingClientRect(), contextOfEntry(entry));
+      openEntryMenu(line.getBoundingClientRect(), entry);
       return true;
     }
     case "Enter":
-      if (workspaceId) toggleCollapsed(workspaceId);
-      else void choose(lines, index, entry, PLAIN).then(() => setTimeout(focusOn, 0, "history"));
+      if (group) toggleCollapsed(group);
+      else void choose(lines, index, entry, PLAIN).then(() => focusWhenShown("history"));
       return true;
     case " ":
-      if (workspaceId) toggleCollapsed(workspaceId);
+      if (group) toggleCollapsed(group);
       else void choose(lines, index, entry, { range: false, toggle: true });
       return true;
     case "ArrowLeft":
-      if (entry.workspace) setCollapsed(entry.workspace.workspaceId, true);
+      if (!entry.session) setCollapsed(entry.key, true);
       else if (entry.offset !== undefined) moveCursor(lines, -entry.offset - 1, reveal);
       return true;
     case "ArrowRight":
-      if (workspaceId) setCollapsed(workspaceId, false);
+      if (group) setCollapsed(group, false);
       return true;
     default:
       return false;

@@ -7,6 +7,8 @@ export interface Match {
   messageId: string;
   place: MatchPlace;
   terms: string[];
+  /** If only this occurrence is meant: the offsets of those before it in its part. */
+  earlier?: number[];
 }
 
 export interface Opened {
@@ -20,6 +22,8 @@ interface Navigation {
   view: Lifecycle;
   query: string;
   opened?: Opened;
+  /** Shown in place of the open conversation. */
+  page?: "overview";
 }
 
 export const useNavigation = create<Navigation>(() => ({ view: "active", query: "" }));
@@ -36,7 +40,8 @@ export function setQuery(query: string) {
 }
 
 export function openSession({ targetKey, target, title }: SessionLink, match?: Match) {
-  const { opened } = useNavigation.getState();
+  const { opened, page } = useNavigation.getState();
+  if (page) useNavigation.setState({ page: undefined });
   if (opened?.link.targetKey === targetKey && !match) return;
   useNavigation.setState({ opened: { link: { targetKey, target, title }, match, visit: (opened?.visit ?? 0) + 1 } });
 }

@@ -1,14 +1,20 @@
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
+import type { SessionOrder } from "../bindings";
 
 export type Theme = "system" | "light" | "dark";
 export type Language = "system" | "en" | "zh";
+export type Grouping = "workspace" | "date" | "none";
 
 interface Preferences {
   theme: Theme;
   language: Language;
+  zoom: number;
   sidebarWidth: number;
-  /** Ids of the workspaces that are folded in the sidebar. */
+  grouping: Grouping;
+  /** Groups by date are always in order of activity. */
+  order: SessionOrder;
+  /** Ids of the groups that are folded in the sidebar. */
   collapsed: string[];
   showContext: boolean;
 }
@@ -21,6 +27,9 @@ export const usePreferences = create<Preferences>()(
     (): Preferences => ({
       theme: "system",
       language: "system",
+      zoom: 1,
+      grouping: "workspace",
+      order: "arranged",
       sidebarWidth: DEFAULT_SIDEBAR_WIDTH,
       collapsed: [],
       showContext: false,

@@ -11,9 +11,10 @@ export interface SessionRow extends SessionLink {
   parent?: Parent | string | null;
 }
 
-/** One line of the sidebar. `offset` is a session's position in its workspace. */
+/** One line of the sidebar: a workspace, another heading, or a session at `offset` in its group. */
 export type Entry =
   | { key: string; workspace: Workspace; session?: undefined }
+  | { key: string; workspace?: undefined; session?: undefined }
   | { key: string; session: SessionRow; workspace?: undefined; match?: Match; offset?: number };
 
 export interface SelectionState {
