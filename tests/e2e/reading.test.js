@@ -56,7 +56,7 @@ test("a conversation shows Markdown, coloured code and images, with tools and re
   await app.see(".fold-summary").toEqual(["cargo test", "Look for rounding", "Perhaps rounding."]);
   expect(await app.texts(".fold-body")).toEqual([]);
   await app.click(".fold button", "cargo test");
-  await app.see(".output").toEqual(["command: cargo test", "3 passed"]);
+  await app.see(".output").toEqual(["cargo test", "3 passed"]);
 });
 
 test("a subagent opens from its call and leads back", async () => {

@@ -5,9 +5,10 @@ import { type Context, subjectOf } from "../actions/subject";
 import { TitlingMark } from "../ai/Busy";
 import type { SessionLink, SessionSummary } from "../bindings";
 import { AgentLabel } from "../components/AgentLabel";
-import { formatDate, sessionTitle } from "../i18n/format";
+import { formatDate, formatDays, sessionTitle } from "../i18n/format";
 import { EditableTitle } from "../title/EditableTitle";
 import { startEditing } from "../title/editing";
+import { ReadingButtons } from "./ReadingButtons";
 
 /** The title shows at once, from the link; the rest follows with the summary. */
 export function Header({ link, summary }: { link: SessionLink; summary?: SessionSummary }) {
@@ -31,6 +32,7 @@ export function Header({ link, summary }: { link: SessionLink; summary?: Session
         </h1>
         <div className="facts muted selectable">{summary && <Facts {...summary} />}</div>
       </div>
+      <ReadingButtons />
       {!summary?.canChat && <ActionButtons ids={["continueHere"]} context={context} />}
       <ActionButtons ids={["resume", "move", "archive"]} context={context} />
       <MenuButton context={context} groups={[...ITEM_GROUPS, "reading"]} />
@@ -38,13 +40,17 @@ export function Header({ link, summary }: { link: SessionLink; summary?: Session
   );
 }
 
-function Facts({ agent, project, model, userMessages, createdAt }: SessionSummary) {
+function Facts({ agent, project, model, userMessages, createdAt, updatedAt, usage }: SessionSummary) {
+  const tokens = usage.input + usage.cached + usage.output;
   return (
     <>
       <AgentLabel agent={agent} />
       {model && <span className="truncate">{model}</span>}
-      <time>{formatDate(createdAt, "date")}</time>
+      <time title={t("reading.dates", { start: formatDate(createdAt), end: formatDate(updatedAt) })}>
+        {formatDays(createdAt, updatedAt)}
+      </time>
       {userMessages > 0 && <span>{t("session.prompts", { count: userMessages })}</span>}
+      {tokens > 0 && <span title={t("reading.usage", { ...usage })}>{t("reading.tokens", { tokens })}</span>}
       {project && (
         <span className="truncate project" title={project}>
           {project}

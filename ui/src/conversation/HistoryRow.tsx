@@ -2,7 +2,7 @@ import { t } from "i18next";
 import { Brain, CircleStop, FoldVertical, History, Paperclip, SquareSlash, TriangleAlert } from "lucide-react";
 import { memo } from "react";
 import { Boundary } from "../components/Boundary";
-import { CopyButton } from "../components/CopyButton";
+import { CopyPieces } from "./CopyPieces";
 import { Fold, firstLine } from "./Fold";
 import { PartContent } from "./PartContent";
 import { PromptRow } from "./PromptRow";
@@ -32,11 +32,10 @@ function RowBody({ row }: { row: Row }) {
     );
   }
   if (kind === "reply" || kind === "tool_output") {
-    const part = row.pieces[0]?.part;
     return (
       <>
         {content("markdown")}
-        {part && !part.content && <CopyButton text={part.text} />}
+        <CopyPieces pieces={row.pieces} />
       </>
     );
   }
@@ -63,7 +62,8 @@ function RowBody({ row }: { row: Row }) {
 function isSameRow({ row: a }: { row: Row }, { row: b }: { row: Row }): boolean {
   const hasSameParts =
     a.pieces.length === b.pieces.length && a.pieces.every((it, index) => it.part === b.pieces[index]?.part);
-  return a.message === b.message && a.startsRewind === b.startsRewind && hasSameParts;
+  const hasSameMarks = a.startsRewind === b.startsRewind && a.unreadableAfter === b.unreadableAfter;
+  return a.message === b.message && hasSameMarks && hasSameParts;
 }
 
 export const HistoryRow = memo(function HistoryRow({ row }: { row: Row }) {
@@ -83,6 +83,12 @@ export const HistoryRow = memo(function HistoryRow({ row }: { row: Row }) {
       <Boundary fallback={<p className="note">{t("empty.failed")}</p>}>
         <RowBody row={row} />
       </Boundary>
+      {row.unreadableAfter && (
+        <p className="note unreadable">
+          <TriangleAlert />
+          {t("reading.unreadable")}
+        </p>
+      )}
     </article>
   );
 }, isSameRow);

@@ -3,25 +3,42 @@ import "./conversation.css";
 import { useQuery } from "@tanstack/react-query";
 import { t } from "i18next";
 import { MessageSquareOff, MessagesSquare } from "lucide-react";
+import { useEffect, useState } from "react";
 import { errorCode } from "../api/errors";
 import { queries } from "../api/queries";
 import { Composer } from "../chat/Composer";
 import { EmptyState } from "../components/EmptyState";
 import { type Opened, useNavigation } from "../state/navigation";
 import { usePreferences } from "../state/preferences";
+import { useReader, useReadingPreferences } from "../state/reader";
 import { Banners } from "./Banners";
 import { Header } from "./Header";
 import { History } from "./History";
+import { reopenLast } from "./position";
+import { isSpoken } from "./rows";
 
 export default function MainPane() {
   const opened = useNavigation((navigation) => navigation.opened);
+  const [isStarting, setStarting] = useState(true);
+  useEffect(() => void reopenLast().then(() => setStarting(false)), []);
   if (opened) return <Conversation key={opened.visit} opened={opened} />;
+  if (isStarting) return null;
   return <EmptyState icon={MessagesSquare} title={t("empty.nothingOpen")} hint={t("empty.nothingOpenHint")} />;
+}
+
+/** A search hit in the agent's work shows that work, until the switch is used again. */
+function useConversationOnly({ match }: Opened): boolean {
+  const preferred = useReadingPreferences((preferences) => preferences.conversationOnly);
+  const [isOverruled, setOverruled] = useState(!!match && !isSpoken(match.place.messageKind, match.place.partKind));
+  if (isOverruled && !preferred) setOverruled(false);
+  return preferred && !isOverruled;
 }
 
 function Conversation({ opened }: { opened: Opened }) {
   const { data: summary, error } = useQuery(queries.summary(opened.link));
   const showContext = usePreferences((preferences) => preferences.showContext);
+  const conversationOnly = useConversationOnly(opened);
+  useEffect(() => () => useReader.setState({ findRequests: 0 }), []);
   // After a purge, the same path may lead to a new session that holds the source's later messages.
   const isGone = errorCode(error) === "target_not_found" || (summary && summary.targetKey !== opened.link.targetKey);
   if (isGone) return <EmptyState icon={MessageSquareOff} title={t("empty.gone")} />;
@@ -29,7 +46,11 @@ function Conversation({ opened }: { opened: Opened }) {
     <>
       <Header link={opened.link} summary={summary} />
       {summary && <Banners summary={summary} />}
-      <History key={String(showContext)} opened={opened} includeContext={showContext} />
+      <History
+        key={`${showContext} ${conversationOnly}`}
+        includeContext={showContext}
+        {...{ opened, conversationOnly }}
+      />
       <Composer summary={summary} />
     </>
   );

@@ -1,15 +1,14 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { t } from "i18next";
-import { type ReactNode, type RefObject, useEffect, useLayoutEffect, useRef } from "react";
+import { type ReactNode, useLayoutEffect, useRef } from "react";
 import { InlineError } from "../components/EmptyState";
 import { formatBytes } from "../i18n/format";
 import { Markdown } from "../text/Markdown";
-import { highlightMatches } from "../text/matches";
 import { Terminal } from "../text/Terminal";
 import { contentKey, readPiece } from "./content";
 import { More } from "./More";
 import { Picture } from "./Picture";
-import { isMatched, useReading } from "./reading";
+import { isMatched, useMatchHighlight, useReading } from "./reading";
 import type { Piece } from "./rows";
 
 type Look = "markdown" | "plain" | "output";
@@ -21,23 +20,25 @@ const LEAD = 600;
 
 /** One part in full, however long. */
 export function PartContent({ piece, look }: { piece: Piece; look: Look }) {
-  const { match, revealMatch } = useReading();
-  const matched = isMatched(piece, match) ? match : undefined;
-  const element = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    if (matched && element.current) return highlightMatches(element.current, matched.terms, revealMatch);
-  }, [matched, revealMatch]);
-
-  const { kind, text, content, bytes } = piece.part;
+  const { match } = useReading();
+  const { kind, content, bytes } = piece.part;
   if (kind === "image") return <Picture piece={piece} />;
-  const offset = matched?.place.offset ?? 0;
+  if (!content && bytes <= STEP) return <ShortText piece={piece} look={look} />;
+  const offset = match && isMatched(piece, match) ? match.place.offset : 0;
+  return <LongText piece={piece} look={look} start={offset < STEP - LEAD ? 0 : offset - LEAD} />;
+}
+
+/** Output has a scrollbar of its own, which the keyboard has to reach. */
+function boxProps(look: Look) {
+  return { className: `selectable ${look === "markdown" ? "" : look}`, tabIndex: look === "output" ? 0 : undefined };
+}
+
+function ShortText({ piece, look }: { piece: Piece; look: Look }) {
+  const box = useRef<HTMLDivElement>(null);
+  useMatchHighlight(box, piece, 0);
   return (
-    <div ref={element} className={`selectable ${look === "markdown" ? "" : look}`}>
-      {content || bytes > STEP ? (
-        <LongText box={element} piece={piece} look={look} start={offset < STEP - LEAD ? 0 : offset - LEAD} />
-      ) : (
-        show(text, look)
-      )}
+    <div ref={box} {...boxProps(look)}>
+      {show(piece.part.text, look)}
     </div>
   );
 }
@@ -48,13 +49,13 @@ function show(text: string, look: Look, key?: number): ReactNode {
 }
 
 interface LongTextProps {
-  box: RefObject<HTMLElement | null>;
   piece: Piece;
   look: Look;
   start: number;
 }
 
-function LongText({ box, piece, look, start }: LongTextProps) {
+function LongText({ piece, look, start }: LongTextProps) {
+  const box = useRef<HTMLDivElement>(null);
   const { session } = useReading();
   const read = useInfiniteQuery({
     queryKey: [...contentKey(session, piece), start],
@@ -68,6 +69,7 @@ function LongText({ box, piece, look, start }: LongTextProps) {
   });
   const pages = read.data?.pages ?? [];
   const earlier = pages[0]?.offset ?? 0;
+  useMatchHighlight(box, piece, earlier);
   const next = pages.at(-1)?.nextOffset;
   const error = read.error && <InlineError error={read.error} retry={read.refetch} />;
 
@@ -81,13 +83,13 @@ function LongText({ box, piece, look, start }: LongTextProps) {
     if (!box.current || !fromBottom.current || fromBottom.current.earlier === earlier) return;
     box.current.scrollTop = box.current.scrollHeight - fromBottom.current.distance;
     fromBottom.current = null;
-  }, [box, earlier]);
+  }, [earlier]);
 
   const shown = pages.length === 0 && start === 0 ? [{ offset: 0, text: piece.part.text.slice(0, 4096) }] : pages;
   // A piece can end inside a block of Markdown.
   const whole = look === "markdown" && <Markdown text={shown.map((page) => page.text).join("")} />;
   return (
-    <>
+    <div ref={box} {...boxProps(look)}>
       {earlier > 0 && <More onClick={showEarlier} label={t("history.earlier", { size: formatBytes(earlier) })} />}
       {whole || shown.map((page) => show(page.text, look, page.offset))}
       {next != null && (
@@ -97,6 +99,6 @@ function LongText({ box, piece, look, start }: LongTextProps) {
         />
       )}
       {error}
-    </>
+    </div>
   );
 }

@@ -3,7 +3,7 @@ import { t } from "i18next";
 import { useState } from "react";
 import { InlineError } from "../components/EmptyState";
 import { formatBytes } from "../i18n/format";
-import { contentKey, readPiece } from "./content";
+import { contentKey, readWhole } from "./content";
 import { More } from "./More";
 import { useReading } from "./reading";
 import type { Piece } from "./rows";
@@ -17,15 +17,7 @@ export function Picture({ piece }: { piece: Piece }) {
   const [isBroken, setBroken] = useState(!content || !/^image\/[\w.+-]+$/.test(name ?? ""));
   const { data, error, refetch } = useQuery({
     queryKey: contentKey(session, piece),
-    queryFn: async () => {
-      let url = `data:${name};base64,`;
-      for (let offset: number | null = 0; offset !== null; ) {
-        const read = await readPiece(session, piece, offset, 1024 * 1024);
-        url += read.text;
-        offset = read.nextOffset;
-      }
-      return url;
-    },
+    queryFn: async () => `data:${name};base64,${await readWhole(session, piece)}`,
     enabled: isWanted && !isBroken,
     staleTime: "static",
     gcTime: 10_000,

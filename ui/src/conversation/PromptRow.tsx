@@ -4,8 +4,8 @@ import { toast } from "sonner";
 import { fork } from "../actions/operations";
 import type { TurnState } from "../bindings";
 import { Button, IconButton } from "../components/Button";
-import { CopyButton } from "../components/CopyButton";
 import { formatDate } from "../i18n/format";
+import { CopyPieces } from "./CopyPieces";
 import { PartContent } from "./PartContent";
 import { useFold, useReading } from "./reading";
 import type { Row } from "./rows";
@@ -24,7 +24,7 @@ export function PromptRow({ row }: { row: Row }) {
       <header className="facts muted">
         <strong>{t(kind === "prompt" ? "history.you" : "history.instruction")}</strong>
         <time className="grow">{at != null && formatDate(at)}</time>
-        {!texts.some((part) => part.content) && <CopyButton text={text} />}
+        <CopyPieces pieces={row.pieces} />
         {turn && <ForkButton turn={turn} isRetracted={retracted} />}
       </header>
       <div className="prompt-body" data-cut={(canFold && !isOpen) || undefined}>

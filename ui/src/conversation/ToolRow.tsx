@@ -2,6 +2,8 @@ import { t } from "i18next";
 import { Bot, FilePen, FileText, Globe, ListTodo, type LucideIcon, Search, SquareTerminal, Wrench } from "lucide-react";
 import { Button } from "../components/Button";
 import { openSession } from "../state/navigation";
+import { CallContent } from "./CallContent";
+import { CopyPieces } from "./CopyPieces";
 import { Fold, firstLine } from "./Fold";
 import { PartContent } from "./PartContent";
 import type { Row } from "./rows";
@@ -41,7 +43,15 @@ export function ToolRow({ row }: { row: Row }) {
     >
       {row.pieces.map((piece) => {
         const key = `${piece.messageId} ${piece.index}`;
-        if (piece.part.bytes > 0) return <PartContent key={key} piece={piece} look="output" />;
+        if (piece.part.bytes > 0) {
+          if (piece.part.kind === "tool_call") return <CallContent key={key} piece={piece} />;
+          return (
+            <div key={key} className="copyable">
+              <PartContent piece={piece} look="output" />
+              <CopyPieces pieces={[piece]} />
+            </div>
+          );
+        }
         return (
           piece.part.kind === "tool_result" && (
             <p key={key} className="muted">

@@ -17,6 +17,17 @@ export async function readPiece(session: SessionLink, piece: Piece, offset: numb
   return commands.readField({ target, messageId, part, offset, limit: Math.min(limit, MAX_FIELD_BYTES) });
 }
 
+export async function readWhole(session: SessionLink, piece: Piece): Promise<string> {
+  if (!piece.part.content) return piece.part.text;
+  let text = "";
+  for (let offset: number | null = 0; offset !== null; ) {
+    const read = await readPiece(session, piece, offset, 1024 * 1024);
+    text += read.text;
+    offset = read.nextOffset;
+  }
+  return text;
+}
+
 export function contentKey({ targetKey }: SessionLink, { messageId, index, part }: Piece) {
   return ["content", targetKey, messageId, index, part.bytes];
 }

@@ -1,6 +1,7 @@
-import { createContext, use, useState } from "react";
+import { createContext, type RefObject, use, useEffect, useState } from "react";
 import type { SessionLink } from "../bindings";
 import type { Match } from "../state/navigation";
+import { highlightMatches } from "../text/matches";
 import type { Piece } from "./rows";
 
 /** What every row of an open conversation shares. */
@@ -25,14 +26,29 @@ export function isMatched({ messageId, index }: Piece, match?: Match): boolean {
   return match?.messageId === messageId && match.place.part === index;
 }
 
-/** Whether a row is unfolded. One that holds the search match starts so. */
+/** Highlights the match, if it is in `piece`, of which `box` shows the text from byte `start` on. */
+export function useMatchHighlight(box: RefObject<HTMLElement | null>, piece: Piece, start: number) {
+  const { match, revealMatch } = useReading();
+  const matched = isMatched(piece, match) ? match : undefined;
+  useEffect(() => {
+    if (!matched || !box.current) return;
+    const nth = matched.earlier?.filter((offset) => offset >= start).length;
+    return highlightMatches(box.current, matched.terms, revealMatch, nth);
+  }, [box, matched, start, revealMatch]);
+}
+
+/** Whether a row is unfolded. Each match that it holds unfolds it. */
 export function useFold(key: string, pieces: Piece[]): [isOpen: boolean, toggle: () => void] {
   const { folds, match } = useReading();
-  const [chosen, choose] = useState(folds.get(key));
-  const isOpen = chosen ?? pieces.some((piece) => isMatched(piece, match));
-  const toggle = () => {
-    folds.set(key, !isOpen);
-    choose(!isOpen);
-  };
-  return [isOpen, toggle];
+  const [isOpen, setOpen] = useState(folds.get(key) ?? false);
+  const [unfoldedFor, setUnfoldedFor] = useState<Match>();
+  if (match !== unfoldedFor && match?.terms.length && pieces.some((piece) => isMatched(piece, match))) {
+    setUnfoldedFor(match);
+    setOpen(true);
+  }
+  useEffect(() => {
+    if (isOpen) folds.set(key, true);
+    else folds.delete(key);
+  }, [folds, key, isOpen]);
+  return [isOpen, () => setOpen(!isOpen)];
 }

@@ -1,4 +1,4 @@
-import type { MessageView, PartView } from "../bindings";
+import type { MessageKind, MessageView, PartKind, PartView } from "../bindings";
 
 /** A part, and where to find it again. */
 export interface Piece {
@@ -15,11 +15,18 @@ export interface Row {
   pieces: Piece[];
   /** The first of a run of retracted rows. */
   startsRewind: boolean;
+  /** What came next in the source could not be read. */
+  unreadableAfter?: boolean;
 }
 
 const KINDS = { text: "text", image: "text", reasoning: "reasoning", tool_call: "tool", tool_result: "tool" } as const;
 
-export function toRows(messages: MessageView[]): Row[] {
+/** Whether a part belongs to the conversation itself, rather than to the agent's work. */
+export function isSpoken(message: MessageKind, part: PartKind): boolean {
+  return KINDS[part] === "text" && !["tool_output", "command", "context"].includes(message);
+}
+
+export function toRows(messages: MessageView[], conversationOnly = false): Row[] {
   const rows: Row[] = [];
   const calls = new Map<string, Row>();
   const add = (kind: Row["kind"], message: MessageView, pieces: Piece[]) => {
@@ -29,11 +36,14 @@ export function toRows(messages: MessageView[]): Row[] {
     return row;
   };
 
-  for (const message of messages) {
-    const pieces = message.parts.map((part, index) => ({ messageId: message.id, index, part }));
+  const addMessage = (message: MessageView) => {
+    if (conversationOnly && !isSpoken(message.kind, "text")) return;
+    const pieces = message.parts
+      .map((part, index) => ({ messageId: message.id, index, part }))
+      .filter(({ part }) => !conversationOnly || isSpoken(message.kind, part.kind));
     if (message.kind !== "reply" && message.kind !== "tool_output") {
       add("message", message, pieces);
-      continue;
+      return;
     }
     // Text and images that follow a result belong to it.
     let result: Row | undefined;
@@ -50,12 +60,22 @@ export function toRows(messages: MessageView[]): Row[] {
         add(KINDS[kind], message, [piece]);
       }
     }
+  };
+
+  for (const message of messages) {
+    addMessage(message);
+    const last = rows.at(-1);
+    if (last && message.unreadableAfter) last.unreadableAfter = true;
   }
   return rows;
 }
 
-/** The row that shows a part, or failing that its message. */
-export function findRow(rows: Row[], messageId: string, part: number): number {
+/** The row that shows a part, or else the nearest one. -1 if its message is not among `messages`. */
+export function findRow(rows: Row[], messages: MessageView[], messageId: string, part: number): number {
   const exact = rows.findIndex((row) => row.pieces.some((it) => it.messageId === messageId && it.index === part));
-  return exact >= 0 ? exact : rows.findIndex((row) => row.message.id === messageId);
+  const position = messages.findIndex(({ id }) => id === messageId);
+  if (exact >= 0 || position < 0) return exact;
+  const later = new Set(messages.slice(position).map(({ id }) => id));
+  const next = rows.findIndex((row) => later.has(row.message.id));
+  return next >= 0 ? next : rows.length - 1;
 }

@@ -13,7 +13,7 @@ function setUp(length, start = {}) {
     const messages = cursor?.messages ?? structuredClone(source.messages);
     const anchor = messageId ? messages.findIndex(({ id }) => id === messageId) : messages.length;
     if (anchor < 0) throw failure("target_not_found");
-    const back = direction === "newer" ? 0 : messageId ? limit / 2 : limit;
+    const back = direction === "newer" ? 0 : messageId ? (direction ? limit - 1 : limit / 2) : limit;
     const from = cursor ? (cursor.from ?? cursor.to - limit) : anchor - back;
     const [first, end] = [Math.max(0, from), Math.min(messages.length, from + limit)];
     const snapshot = { messages, generation: source.generation };
@@ -64,6 +64,33 @@ test("a long rewind marks every message that it took back", async () => {
   for (const message of source.messages.slice(5)) message.retracted = true;
   await transcript.refresh();
   expect(loaded()).toEqual(source.messages);
+});
+
+test("far messages are dropped, and come back without a gap or a repeat", async () => {
+  const { source, transcript, loaded } = setUp(2000);
+  await transcript.refresh();
+  for (const [side, edge] of [
+    ["older", 0],
+    ["newer", -1],
+  ]) {
+    while (transcript.store.getState()[side]) {
+      await transcript.extend(side);
+      await transcript.trim(loaded().at(edge).id, loaded().at(edge).id);
+      const first = Number(loaded()[0].id.slice(1));
+      expect(loaded().length).toBeLessThan(200);
+      expect(loaded()).toEqual(source.messages.slice(first, first + loaded().length));
+    }
+    expect(loaded().at(edge)).toEqual(source.messages.at(edge));
+  }
+});
+
+test("a prompt is found beyond what is loaded", async () => {
+  const { source, transcript } = setUp(600, { messageId: "m300" });
+  for (const index of [3, 300, 590]) source.messages[index].kind = "prompt";
+  await transcript.refresh();
+  expect(await transcript.seekPrompt("m300", "older", true)).toBe("m300");
+  expect(await transcript.seekPrompt("m300", "older", false)).toBe("m3");
+  expect(await transcript.seekPrompt("m300", "newer", false)).toBe("m590");
 });
 
 test("a stale cursor reloads around the same place", async () => {

@@ -5,11 +5,13 @@ import type { HistoryWindow, HistoryWindowParams, MessageView } from "../binding
 
 export type Position = Pick<HistoryWindowParams, "messageId" | "cursor" | "direction" | "limit">;
 
+export type Side = "older" | "newer";
+
 export interface Loaded {
   messages: MessageView[];
   older: string | null;
   newer: string | null;
-  /** The last change put messages in front, so the view has to stay anchored at its end. */
+  /** The last change added or dropped messages in front, so the view has to stay anchored at its end. */
   grewAtStart: boolean;
   /** Counts reads from scratch, after which the view has to find its position again. */
   edition: number;
@@ -17,6 +19,10 @@ export interface Loaded {
 
 const PAGE = 60;
 const MAX_PAGE = 100;
+/** How many messages stay loaded on each side of those near the view. Twice as many have to gather first. */
+const SPARE = 90;
+/** Stands for a cursor where messages were dropped: the next read starts from the last one kept. */
+const FROM_EDGE = "edge";
 
 /** The consecutive messages of one conversation that are loaded. Reads run one at a time, in order. */
 export function createTranscript(read: (position: Position) => Promise<HistoryWindow>, start: Position) {
@@ -60,9 +66,42 @@ export function createTranscript(read: (position: Position) => Promise<HistoryWi
     if (prompt) store.setState(({ messages }) => ({ messages: messages.with(lastPrompt, prompt) }));
   }
 
-  async function extend(side: "older" | "newer", cursor: string | null) {
+  const edgeId = (side: Side) => store.getState().messages.at(side === "older" ? 0 : -1)?.id;
+
+  async function readBeyond(side: Side, cursor: string): Promise<HistoryWindow> {
+    if (cursor !== FROM_EDGE) return read({ cursor, limit: PAGE });
+    const messageId = edgeId(side);
+    const page = await read({ messageId, direction: side, limit: PAGE });
+    return { ...page, messages: page.messages.filter(({ id }) => id !== messageId) };
+  }
+
+  /** Drops one side at a time, since the view can only stay anchored at the other. */
+  async function trim(firstNear?: string, lastNear?: string) {
+    const { messages } = store.getState();
+    const [first = -1, last = -1] = [firstNear, lastNear].map((near) => messages.findIndex(({ id }) => id === near));
+    if (first > 2 * SPARE)
+      store.setState({ messages: messages.slice(first - SPARE), older: FROM_EDGE, grewAtStart: true });
+    else if (last >= 0 && messages.length - last > 2 * SPARE)
+      store.setState({ messages: messages.slice(0, last + SPARE), newer: FROM_EDGE, grewAtStart: false });
+  }
+
+  /** The id of the nearest prompt on one side of a message, loaded or not. */
+  async function seekPrompt(from: string, side: Side, includesOwn: boolean): Promise<string | undefined> {
+    const inOrder = (messages: MessageView[]) => (side === "older" ? messages.toReversed() : messages);
+    const isWanted = ({ id, kind }: MessageView) => kind === "prompt" && (includesOwn || id !== from);
+    const loaded = inOrder(store.getState().messages);
+    let prompt = loaded.slice(loaded.findIndex(({ id }) => id === from)).find(isWanted);
+    for (let cursor = store.getState()[side]; cursor && !prompt; ) {
+      const page = await readBeyond(side, cursor);
+      prompt = inOrder(page.messages).find(isWanted);
+      cursor = page[side];
+    }
+    return prompt?.id;
+  }
+
+  async function extend(side: Side, cursor: string | null) {
     if (!cursor || store.getState()[side] !== cursor) return;
-    const page = await read({ cursor, limit: PAGE });
+    const page = await readBeyond(side, cursor);
     const { messages } = store.getState();
     if (side === "older")
       store.setState({ messages: [...page.messages, ...messages], older: page.older, grewAtStart: true });
@@ -86,7 +125,10 @@ export function createTranscript(read: (position: Position) => Promise<HistoryWi
     /** The first read, and each one after the conversation changed. */
     refresh: () => enqueue(catchUp, -1),
     jumpTo: (position: Position) => enqueue(() => load(position), -1),
-    extend(side: "older" | "newer") {
+    seekPrompt,
+    /** Keeps memory flat, by dropping messages that are far from these two. */
+    trim: (firstNear?: string, lastNear?: string) => enqueue(() => trim(firstNear, lastNear), -1),
+    extend(side: Side) {
       const cursor = store.getState()[side];
       return enqueue(() => extend(side, cursor), side === "older" ? 0 : -1);
     },

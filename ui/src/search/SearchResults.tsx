@@ -1,45 +1,44 @@
-import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { t } from "i18next";
-import { SearchX } from "lucide-react";
+import { ArrowDownWideNarrow, SearchX } from "lucide-react";
 import { type Ref, useEffect, useImperativeHandle, useMemo, useRef, useState } from "react";
 import { queries } from "../api/queries";
-import type { Lifecycle, SearchHit, SearchPage } from "../bindings";
+import type { Lifecycle } from "../bindings";
 import { Button } from "../components/Button";
 import { EmptyState, ErrorState, InlineError, LoadingState } from "../components/EmptyState";
 import { List, type ListHandle } from "../sidebar/List";
 import type { Lines } from "../sidebar/lines";
-import { focusOn, searchFilter } from "../state/navigation";
+import { focusOn } from "../state/navigation";
 import { selectAll } from "../state/selection";
+import { clearFilters, hasFilters, useControls } from "./controls";
+import { Filters } from "./Filters";
 import { type HitEntry, HitLine } from "./HitLine";
+import { useSearch } from "./useSearch";
 
-/** A session can be on two pages if the index changed between them. */
-function entriesOf(pages: SearchPage[]): HitEntry[] {
-  const entries = new Map<string, HitEntry>();
-  for (const { hits, terms } of pages) {
-    for (const hit of hits.filter((it) => !entries.has(it.targetKey))) {
-      entries.set(hit.targetKey, { key: hit.targetKey, session: hit, match: matchOf(hit, terms) });
-    }
-  }
-  return [...entries.values()];
+interface SearchResultsProps {
+  view: Lifecycle;
+  query: string;
+  ref: Ref<ListHandle>;
 }
 
-function matchOf({ messageId, place }: SearchHit, terms: string[]) {
-  return messageId && place ? { messageId, place, terms } : undefined;
+export function SearchResults(props: SearchResultsProps) {
+  return (
+    <>
+      <Filters />
+      <Results {...props} />
+    </>
+  );
 }
 
-/** Keeps one search in flight: keys typed meanwhile are searched together when it answers. */
-function useSearch(view: Lifecycle, typed: string) {
-  const [query, setQuery] = useState(typed);
-  const search = useInfiniteQuery({ ...queries.search(query, searchFilter(view)), placeholderData: keepPreviousData });
-  const isAnswered = !search.isPending && !search.isPlaceholderData;
-  if (isAnswered && query !== typed) setQuery(typed);
-  return { search, query, isCurrent: isAnswered && query === typed };
+function selectResults() {
+  selectAll();
+  focusOn("list");
 }
 
-export function SearchResults({ view, query: typed, ref }: { view: Lifecycle; query: string; ref: Ref<ListHandle> }) {
-  const { search, query, isCurrent } = useSearch(view, typed);
-  const { data, error, refetch, hasNextPage, isFetching, fetchNextPage } = search;
-  const entries = useMemo(() => entriesOf(data?.pages ?? []), [data]);
+function Results({ view, query, ref }: SearchResultsProps) {
+  const { search, params, entries, isCurrent, isScanning, isStopped, toggleScan, loadMore } = useSearch(view, query);
+  const { data, error, refetch, hasNextPage } = search;
+  const isFiltered = useControls(hasFilters);
   const lines = useMemo<Lines>(
     () => ({ length: entries.length, load: async (first, last) => entries.slice(first, last + 1) }),
     [entries],
@@ -56,37 +55,81 @@ export function SearchResults({ view, query: typed, ref }: { view: Lifecycle; qu
   }, [isEntering, isCurrent]);
 
   if (!data) return error ? <ErrorState error={error} retry={refetch} /> : <LoadingState />;
-  const incomplete = data.pages[0]?.complete === false ? t("search.incomplete") : undefined;
-  if (entries.length === 0)
-    return <EmptyState icon={SearchX} title={t("search.none")} hint={incomplete ?? t("search.noneHint")} />;
-  const selectResults = () => {
-    selectAll();
-    focusOn("list");
-  };
+  const isUnfinished = isScanning || isStopped;
+  const progress = isScanning ? "scanning" : isStopped ? "stopped" : hasNextPage ? "countMore" : "count";
   return (
     <>
-      <div className="results-top facts muted" aria-busy={!isCurrent}>
-        <span className="truncate grow" role="status">
-          {incomplete ?? t(hasNextPage ? "search.countMore" : "search.count", { count: entries.length })}
-        </span>
-        <Button tone="link" tabIndex={-1} onClick={selectResults}>
-          {t("action.selectAll")}
-        </Button>
-      </div>
-      <List
-        ref={list}
-        resetKey={query}
-        label={t("search.results")}
-        lines={lines}
-        lineHeight={90}
-        onScroll={(_, last) => last > entries.length - 8 && hasNextPage && !isFetching && !error && fetchNextPage()}
-      >
-        {(index) => {
-          const entry = entries[index] as HitEntry;
-          return <HitLine key={entry.key} {...{ lines, index, entry }} />;
-        }}
-      </List>
+      {data.pages[0]?.invalidRegex && <Notice text={t("search.invalidRegex")} />}
+      {data.pages[0]?.complete === false && <Incomplete />}
+      {entries.length === 0 && !isUnfinished ? (
+        <EmptyState icon={SearchX} title={t("search.none")} hint={params.regex ? undefined : t("search.noneHint")}>
+          {isFiltered && <Button onClick={clearFilters}>{t("searchFilter.clear")}</Button>}
+        </EmptyState>
+      ) : (
+        <div className="results-top facts muted" aria-busy={!isCurrent || isScanning}>
+          <span className="truncate grow" role="status">
+            {t(`search.${progress}`, { count: entries.length })}
+          </span>
+          {isUnfinished && (
+            <Button tone="link" data-action="toggleScan" onClick={toggleScan}>
+              {t(isStopped ? "search.resume" : "search.stop")}
+            </Button>
+          )}
+          {!params.regex && <OrderButton />}
+          {entries.length > 0 && (
+            <Button tone="link" tabIndex={-1} onClick={selectResults}>
+              {t("action.selectAll")}
+            </Button>
+          )}
+        </div>
+      )}
+      {entries.length > 0 && (
+        <List
+          ref={list}
+          resetKey={JSON.stringify(params)}
+          label={t("search.results")}
+          lines={lines}
+          lineHeight={90}
+          onScroll={(_, last) => last > entries.length - 8 && loadMore()}
+        >
+          {(index) => {
+            const entry = entries[index] as HitEntry;
+            return <HitLine key={entry.key} {...{ lines, index, entry }} />;
+          }}
+        </List>
+      )}
       {error && <InlineError error={error} retry={refetch} />}
     </>
   );
+}
+
+function OrderButton() {
+  const order = useControls((controls) => controls.order);
+  const other = order === "date" ? "relevance" : "date";
+  return (
+    <Button
+      tone="link"
+      data-action="searchOrder"
+      title={t("search.changeOrder")}
+      onClick={() => useControls.setState({ order: other })}
+    >
+      <ArrowDownWideNarrow />
+      {t(`search.${order}`)}
+    </Button>
+  );
+}
+
+function Notice({ text }: { text: string }) {
+  return (
+    <p className="search-notice muted" role="status">
+      {text}
+    </p>
+  );
+}
+
+function Incomplete() {
+  const { reading, indexing } = useQuery(queries.syncStatus()).data ?? {};
+  if (reading) return <Notice text={t("search.partlyRead", { ...reading })} />;
+  if (indexing) return <Notice text={t("search.partlyIndexed", { share: indexing.done / indexing.total })} />;
+  return <Notice text={t("search.incomplete")} />;
 }

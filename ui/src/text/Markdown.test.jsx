@@ -45,6 +45,27 @@ test.each([
   expect(render(text).querySelector(".plain").textContent).toBe(text);
 });
 
+const formulas = (text) => [...render(text).querySelectorAll(".formula")].map((it) => it.textContent.trim());
+
+test("maths is found between each kind of delimiter", () => {
+  expect(formulas("$a_1 * b_2$, \\(c\\) and $$d$$\n\n$$\ne\n$$\n\n> \\[\n> f\n> g\n> \\]")).toEqual([
+    "a_1 * b_2",
+    "c",
+    "d",
+    "e",
+    "f g",
+  ]);
+});
+
+test.each(["$5 and $6", "$5-$6", "US$ 5 or 6 $", "$HOME/$USER", "$(a)$(b)", "costs $5, see `$x$`", "\\[1\\]", "\\$a$"])(
+  "%s is no maths",
+  (text) => expect(formulas(text)).toEqual([]),
+);
+
+test("formatting between two prices is kept", () => {
+  expect(render("$5 **and** $6").querySelector("p").innerHTML).toBe("$5 <strong>and</strong> $6");
+});
+
 test("a match is found across formatting, in any case, with its punctuation literal", () => {
   const matches = findMatches(render("Call **foo**Bar(x) or fooBarx, 缓存"), ["foobar(x)", "缓存"]);
   expect(matches.map(String)).toEqual(["fooBar(x)", "缓存"]);

@@ -9,6 +9,7 @@ import { type MouseEvent, memo, type ReactNode, useRef } from "react";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 import { showError } from "../actions/toasts";
 import { CodeBlock } from "./CodeBlock";
+import { Formula } from "./Formula";
 import { useOffloaded } from "./offload";
 import { isQuickToParse, parseMarkdown } from "./parse";
 import { isQuickToRender } from "./tree";
@@ -31,8 +32,14 @@ function Fence({ node }: { node?: Element }) {
   const code = node?.children[0];
   if (code?.type !== "element") return null;
   const text = code.children.map((child) => (child.type === "text" ? child.value : "")).join("");
-  const language = /^language-(.{1,30})$/.exec(String(code.properties.className))?.[1];
+  const language = /^language-([^,]{1,30})/.exec(String(code.properties.className))?.[1];
+  if (language === "math") return <Formula tex={text} isBlock />;
   return <CodeBlock code={text.replace(/\n$/, "")} language={language} />;
+}
+
+function Code({ className, children }: { className?: string; children?: ReactNode }) {
+  if (!className) return <code>{children}</code>;
+  return <Formula tex={String(children)} isBlock={className !== "math-in-text"} />;
 }
 
 const components: Partial<Components> = {
@@ -42,6 +49,7 @@ const components: Partial<Components> = {
       <Image /> {alt || t("part.image")}
     </Link>
   ),
+  code: Code,
   pre: Fence,
   table: ({ children }) => (
     <div className="table-frame">

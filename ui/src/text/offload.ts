@@ -50,6 +50,7 @@ export function useOffloaded(wanted: Job | undefined): Root | null | undefined {
     queryKey: ["tree", job],
     queryFn: job ? ({ signal }) => enqueue(job, signal) : skipToken,
     staleTime: "static",
+    gcTime: 10_000,
     structuralSharing: false,
     ...(hasGrown && { placeholderData: keepPreviousData, gcTime: 0 }),
   });

@@ -1,15 +1,19 @@
 import type { Root } from "hast";
 import type { Html } from "mdast";
 import remarkGfm from "remark-gfm";
+import remarkMath from "remark-math";
 import remarkParse from "remark-parse";
 import remarkRehype from "remark-rehype";
 import { unified } from "unified";
+import { mathSyntax, mathTree } from "./mathSyntax";
 
 const keepAsText = (_: unknown, html: Html) => ({ type: "text" as const, value: html.value });
 
 const processor = unified()
+  .data({ micromarkExtensions: [mathSyntax], fromMarkdownExtensions: [mathTree] })
   .use(remarkParse)
   .use(remarkGfm)
+  .use(remarkMath, { singleDollarTextMath: false })
   .use(remarkRehype, { handlers: { html: keepAsText } });
 
 export function parseMarkdown(text: string): Root {
