@@ -22,8 +22,9 @@ test.each([
   expect(errorMessage(error)).toBe(en.error.operation_failed);
 });
 
-test("English shows the core's sentence, and Chinese the code's", () => {
+test("Chinese shows the core's sentence translated, or else the code's", () => {
   expect(errorMessage(tooLong)).toBe(tooLong.message);
   usePreferences.setState({ language: "zh" });
   expect(errorMessage(tooLong)).toBe(zh.error.invalid_input);
+  expect(errorMessage({ ...tooLong, message: "A title has at most 500 characters." })).toBe("标题最多 500 个字符。");
 });
