@@ -93,7 +93,8 @@ export function Palette({ context }: { context: Context }) {
 
   // Enter may come before the titles that match the last key.
   useEffect(() => {
-    if (!isEntered || !isAnswered) return;
+    const isOnCommand = query && index < (groups[0]?.options.length ?? 0);
+    if (!isEntered || !(isAnswered || isOnCommand)) return;
     setEntered(false);
     pick(options[index]);
   });
