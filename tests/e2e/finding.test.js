@@ -55,3 +55,21 @@ test("an action on all results keeps to the controls", async () => {
   await app.click(".selection-bar [data-action=delete]");
   await expect.poll(() => app.rpc("list_sessions").sessions.map(({ title }) => title)).toEqual(["Printed"]);
 });
+
+test("a regular expression streams its pages, and can be stopped and continued", async () => {
+  for (let index = 0; index < 70; index++) new ClaudeSession(app.home, "farm").turn(`Plot ${index}`, "plum");
+  app.rpc("sync");
+  await app.click("[aria-label='Regular expression']");
+  const firstPage = await app.holdNext("search");
+  await app.search("pl.m");
+  await app.find(".sidebar .loading-state");
+  await firstPage.send();
+  const secondPage = await app.holdNext("search");
+  await firstPage.reply();
+  await app.click("[data-action=toggleScan]", "Stop");
+  await secondPage.send();
+  await secondPage.reply();
+  await app.find(".results-top", "Stopped");
+  await app.click("[data-action=toggleScan]", "Continue");
+  await app.find(".results-top", "70 conversations");
+});

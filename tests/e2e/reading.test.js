@@ -92,6 +92,8 @@ test("an older page arrives without moving what is being read", async () => {
   await expect.poll(() => app.isInSight("Answer 149")).toBe(true);
   const olderPage = await app.holdNext("history_window");
   await expect.poll(scrollUp).toBe(0);
+  // The rows at the top are rendered a moment after the scroll.
+  await expect.poll(() => app.isInSight("Question 130")).toBe(true);
   const [first, second] = await app.texts(".row .plain");
   const before = await app.centre(".plain", second);
   await olderPage.send();
