@@ -49,6 +49,12 @@ test("the overview's marks lead to their conversations", async () => {
   await app.click(".shares button", "test-model");
   await app.see(".filter-chips li").toEqual(["test-model"]);
   await app.see(ROW).toHaveLength(3);
+  // The fixtures have one fixed date, which moves to earlier pages as time passes.
+  const day = ".calendar-days [aria-disabled=false]";
+  while ((await app.texts(day)).length === 0) await app.click("[aria-label='A year earlier']");
+  await app.click(day);
+  await app.see(".filter-chips li").toEqual([expect.stringContaining("2026")]);
+  await app.see(ROW).toHaveLength(4);
 });
 
 test("a second launch ends, and `threadkeep open` shows a conversation in the first", async () => {
@@ -80,13 +86,21 @@ test("axe finds nothing serious in either theme", async () => {
   };
   await app.find(".row");
   await audit("conversation");
-  for (const name of ["Keyboard shortcuts", "Move to…", "Archive…", "New workspace", "Settings"]) {
+  for (const name of ["Keyboard shortcuts", "Move to…", "Archive…", "New workspace", "Continue in", "Settings"]) {
     await command(name);
     await app.find(".dialog");
     await audit(name);
+    for (const pane of await app.texts(".dialog [role=tab]")) {
+      await app.click(".dialog [role=tab]", pane);
+      await app.see(".dialog .loading-state").toEqual([]);
+      await audit(`${name}, ${pane}`);
+    }
     await app.press(Key.Escape);
     await app.see(".dialog").toEqual([]);
   }
+  await command("outline");
+  await command("find in");
+  await audit("outline and find");
   await command("Overview");
   await app.find(".calendar");
   await app.search("morning");

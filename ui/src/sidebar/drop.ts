@@ -32,6 +32,7 @@ export async function dropOn(
   if (!subject) return undefined;
   if (!entry.session || !canPlaceByHand()) {
     const workspaceId = (entry.workspace ?? entry.session)?.workspaceId;
+    if (!workspaceId) return undefined;
     const isThere = subject.rows.length > 0 && subject.rows.every((row) => row.workspaceId === workspaceId);
     return isThere ? undefined : { mark: "into", run: () => apply("move", subject, { workspaceId }) };
   }
