@@ -101,7 +101,7 @@ test("rows are dragged onto a workspace and into order, and pinned", async () =>
 
 test("workspaces are created, renamed, reordered, merged and removed", async () => {
   const names = `${HEADING} .name`;
-  await app.click(".sidebar-top [aria-haspopup]");
+  await app.click(".sidebar-top > [aria-haspopup=menu]");
   await app.click(".menu-item", "New workspace");
   await app.type(".dialog input", "Ideas");
   await app.press(Key.Enter);
