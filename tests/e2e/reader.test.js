@@ -15,6 +15,10 @@ const app = useApp((home) => {
   const work = new ClaudeSession(home, "shop").prompt("Fix the sum").tool("Edit", edit, "Edited.");
   appendFileSync(work.path, "{not json}\n");
   work.reply("It costs $5 and $6, so $x^2$ is\n\n$$\n\\frac{a}{b}\n$$\n\n| Item |\n|---|\n| Tea |");
+  const usage = { input_tokens: 1000, cache_read_input_tokens: 300, output_tokens: 2700 };
+  work
+    .prompt("Count")
+    .record("assistant", { id: "counted", role: "assistant", model: "test-model", content: "Counted.", usage });
 });
 
 async function openLong() {
@@ -28,6 +32,21 @@ test("maths and tables are rendered, prices are not, and an unreadable line is m
   await app.find(".markdown p", "It costs $5 and $6, so");
   await app.see(".markdown td").toEqual(["Tea"]);
   await app.find(".row[data-kind=tool] .unreadable");
+});
+
+test("the header counts tokens", async () => {
+  await app.open("Fix the sum");
+  await app.find(".conversation-header", "4K tokens");
+});
+
+test("a long output is copied whole", async () => {
+  await app.search("quince role:tool");
+  await app.click(HIT);
+  await app.click(".copyable:has(.more) > button");
+  await app.find("[aria-label=Copied]");
+  await app.browser.execute(() => document.body.appendChild(document.createElement("textarea")).focus());
+  await app.press(Key.Ctrl, "v");
+  await expect.poll(() => app.browser.execute(() => document.activeElement.value.length)).toBe(240_013);
 });
 
 test("an edit is a diff, which leads to the conversations that touched its file", async () => {

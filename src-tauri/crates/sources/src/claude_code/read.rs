@@ -73,7 +73,10 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
     let mut log = Log::resume(scope, path, position.as_ref())?;
     let (is_subagent, transcript) = (is_agent_file(file_name(path)), Transcript::new(sink, progress));
     let mut reader = Reader { scope, path, is_subagent, state, transcript, summaries: Vec::new() };
-    log.records(|line, _| Record::parse(line)?.map_or(Ok(()), |record| reader.take(record)))?;
+    log.records_and_problems(|line, problems| {
+        reader.transcript.problems_here(problems);
+        Record::parse(line)?.map_or(Ok(()), |record| reader.take(record))
+    })?;
 
     let Reader { state, mut transcript, summaries, .. } = reader;
     state.tree.abandoned().for_each(|marks| transcript.retract_range(marks));

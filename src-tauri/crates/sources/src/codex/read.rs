@@ -38,7 +38,10 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
     } else if state.broken_chain.is_some_and(|known| lineage::ancestors(scope, &found.path, &header).0.len() > known) {
         return Err(ReadError::NeedsFullRead);
     }
-    log.records(|line, _| thread.take(&header, Record::parse(line)?, line))?;
+    log.records_and_problems(|line, problems| {
+        thread.transcript.problems_here(problems);
+        thread.take(&header, Record::parse(line)?, line)
+    })?;
 
     if state.spawning_call.is_none() && header.parent.is_some() && state.searches < SEARCHES_FOR_CALL {
         state.searches += 1;

@@ -23,7 +23,7 @@ impl<S: Default + Serialize + DeserializeOwned> Checkpoint<S> {
     /// Ends a read: delivers what is outstanding and packs the next checkpoint.
     pub fn finish(log: Log, mut transcript: Transcript, state: S, facts: Facts) -> ReadResult {
         let position = Some(log.position()?);
-        log.problems.into_iter().for_each(|problem| transcript.problem(problem));
+        transcript.problems_here(&log.problems);
         let checkpoint = Self { position, progress: transcript.finish()?, state };
         Ok(Reading { facts, checkpoint: serde_json::to_vec(&checkpoint).ok(), titles_by_message: Vec::new() })
     }

@@ -50,14 +50,14 @@ pub struct Lines<'a, F> {
     pub path: &'a Path,
     pub cursor: &'a mut Cursor,
     pub problems: &'a mut Vec<Problem>,
-    /// Gets each record and the offset of its line.
+    /// Gets each record, the offset of its line and the problems so far.
     pub take: F,
 }
 
 /// `Break(None)` ends the read without an error.
 type Flow = ControlFlow<Option<ReadError>>;
 
-impl<F: FnMut(&str, u64) -> Result<(), Fault>> Lines<'_, F> {
+impl<F: FnMut(&str, u64, &[Problem]) -> Result<(), Fault>> Lines<'_, F> {
     pub fn read(mut self, input: impl BufRead) -> Result<(), ReadError> {
         match self.read_lines(input) {
             ControlFlow::Break(Some(error)) => Err(error),
@@ -104,7 +104,7 @@ impl<F: FnMut(&str, u64) -> Result<(), Fault>> Lines<'_, F> {
     fn take_line(&mut self, line: &[u8]) -> Flow {
         let line = line.trim_ascii();
         if line.starts_with(b"{") {
-            match (self.take)(&json::decode(line), self.cursor.offset) {
+            match (self.take)(&json::decode(line), self.cursor.offset, self.problems) {
                 Err(Fault::Unparsed) => {}
                 outcome => return self.settle(outcome),
             }
@@ -129,7 +129,7 @@ impl<F: FnMut(&str, u64) -> Result<(), Fault>> Lines<'_, F> {
     }
 
     fn take_one(&mut self, record: &[u8]) -> Flow {
-        let outcome = (self.take)(&json::decode(record), self.cursor.offset);
+        let outcome = (self.take)(&json::decode(record), self.cursor.offset, self.problems);
         self.settle(outcome)
     }
 

@@ -71,7 +71,24 @@ impl<'a> Log<'a> {
     }
 
     /// Gives `take` each record from the cursor on, with the offset of its line. A `.zst` file is unpacked.
-    pub fn records(&mut self, take: impl FnMut(&str, u64) -> Result<(), Fault>) -> Result<(), ReadError> {
+    pub fn records(&mut self, mut take: impl FnMut(&str, u64) -> Result<(), Fault>) -> Result<(), ReadError> {
+        self.read(|record, offset, _| take(record, offset))
+    }
+
+    /// Gives `take` each record with the problems just before it, so that they can be marked in their place. Only
+    /// those after the last record stay in `problems`.
+    pub fn records_and_problems(
+        &mut self,
+        mut take: impl FnMut(&str, &[Problem]) -> Result<(), Fault>,
+    ) -> Result<(), ReadError> {
+        let mut given = 0;
+        let outcome =
+            self.read(|record, _, problems| take(record, &problems[std::mem::replace(&mut given, problems.len())..]));
+        self.problems.drain(..given);
+        outcome
+    }
+
+    fn read(&mut self, take: impl FnMut(&str, u64, &[Problem]) -> Result<(), Fault>) -> Result<(), ReadError> {
         let remaining = self.stamp.size - self.cursor.offset;
         if remaining == 0 {
             return Ok(());

@@ -33,6 +33,8 @@ pub struct Transcript<'a> {
     progress: Progress,
     /// The latest message and whether it is whole. It waits, since the next record often revises it.
     held: Option<(Message, bool)>,
+    /// Problems that lie after the held message, and wait for it.
+    after_held: Vec<Problem>,
     steps: Vec<Step>,
     step_of: HashMap<u64, usize>,
 }
@@ -44,7 +46,7 @@ struct Step {
 
 impl<'a> Transcript<'a> {
     pub fn new(sink: &'a mut dyn Sink, progress: Progress) -> Self {
-        Self { sink, progress, held: None, steps: Vec::new(), step_of: HashMap::new() }
+        Self { sink, progress, held: None, after_held: Vec::new(), steps: Vec::new(), step_of: HashMap::new() }
     }
 
     /// Adds a message, or replaces the one with its id.
@@ -148,6 +150,14 @@ impl<'a> Transcript<'a> {
         self.sink.problem(problem);
     }
 
+    /// Reports problems that lie after the last message sent.
+    pub fn problems_here(&mut self, problems: &[Problem]) {
+        match self.held {
+            Some(_) => self.after_held.extend_from_slice(problems),
+            None => problems.iter().for_each(|problem| self.problem(problem.clone())),
+        }
+    }
+
     /// Reports the problem, if there is one, and goes on without the value.
     pub fn note<T>(&mut self, result: Result<Option<T>, Problem>) -> Option<T> {
         result.map_err(|problem| self.problem(problem)).ok().flatten()
@@ -182,6 +192,7 @@ impl<'a> Transcript<'a> {
     fn flush(&mut self) -> Result<(), ReadError> {
         let Some((message, is_whole)) = self.held.take() else { return Ok(()) };
         let flow = if is_whole { self.sink.message(message) } else { self.sink.partial_message(message) };
+        std::mem::take(&mut self.after_held).into_iter().for_each(|problem| self.problem(problem));
         flow.continue_value().ok_or(ReadError::Stopped)
     }
 }
