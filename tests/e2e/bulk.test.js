@@ -72,6 +72,7 @@ test("a whole view is selected and purged", async () => {
   await app.press(Key.Ctrl, "a");
   await app.press(Key.Delete);
   await app.see(".dialog-subject").toEqual([`${TOTAL / 2 - 1} conversations`]);
+  await app.audit("purge");
   await app.confirm("Delete forever");
   await app.find(".empty-state", "The trash is empty");
   expect(count("all")).toBe(TOTAL / 2 + 1);

@@ -75,6 +75,7 @@ test("a failure shows in place, without the provider's words, and can be retried
   await newChat();
   (await send("Try this.")).fail(500, "Seeded trace in /srv/app.py");
   await app.find(".composer [role=alert]", "The model's server had an error.");
+  await app.audit("chat");
   expect(await app.browser.getPageSource()).not.toContain("Seeded");
   await app.click(".composer [role=alert] button", "Try again");
   (await provider.next()).end("It works.");

@@ -33,6 +33,7 @@ test("a conversation that its agent deleted is marked, and is put back as it was
   await app.open("Swept away");
   await app.click(".banner button", "Put back");
   await app.see(LISTED).toEqual([path]);
+  await app.audit("put back");
   expect(existsSync(path)).toBe(false);
   await submit(app, "Put back");
   await app.find(TOAST, "Claude Code has it again");
@@ -79,6 +80,7 @@ test("a missing folder is marked and leads from resume to a relink, which can be
   await app.see(".suggestions [aria-pressed=true]").toEqual([moved]);
   await tick(app, "Move Claude Code’s files too");
   await app.see(".moved-to").toHaveLength(2);
+  await app.audit("relink");
   const destination = (await app.texts(".moved-to")).find((to) => to.endsWith(basename(path)));
   await submit(app, "Relink");
   await app.find(".shell-command", moved);
@@ -98,6 +100,7 @@ test("the delete dialog leaves the agent's file unless asked", async () => {
   await app.open("Only trash me");
   await app.press(Key.Shift, Key.Delete);
   await app.find("[role=alertdialog] [role=checkbox][aria-checked=false]");
+  await app.audit("delete");
   await app.press(Key.Enter);
   await app.find(TOAST, "Moved 1 conversation to the trash");
   expect(existsSync(sessions["Only trash me"].path)).toBe(true);

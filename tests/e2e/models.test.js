@@ -46,6 +46,7 @@ test("with no model, an AI title leads to set-up, which contacts the server only
   expect(probe.authorization).toBe(`Bearer ${KEY}`);
   probe.end("OK");
   await app.find(".provider-form [role=status]", "small answered.");
+  await app.audit("provider form");
   await app.click(".provider-form button", "Save");
   await app.see(".settings-row .choice").toEqual(["mock/small"]);
   expect(provider.paths).toEqual(["/v1/models", "/v1/chat/completions"]);
@@ -115,6 +116,7 @@ test("titling all untitled leaves a person's title alone, and a cancel keeps wha
   await app.click(".sidebar-top [aria-label='More actions']");
   await app.click("[role=menu] [data-action=titleUntitled]");
   await app.find(".dialog h2", "Title 6 conversations");
+  await app.audit("AI titles");
   await app.confirm("Make titles");
   (await provider.next()).end("First of many");
   await app.find(ROW, "First of many");

@@ -84,6 +84,7 @@ test("a title conflict keeps what was typed and offers both titles", async () =>
     expect(await (await app.find(".line input")).getValue()).toBe(mine);
   };
   await clash("Shared title", "Mine", "Theirs");
+  await app.audit("title conflict");
   await app.press(Key.Escape);
   await app.find(".line input:focus");
   await app.press(Key.Enter);

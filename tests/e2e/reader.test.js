@@ -53,6 +53,8 @@ test("an edit is a diff, which leads to the conversations that touched its file"
   await app.open("Fix the sum");
   await app.click(".fold button", "Edit");
   await app.see(".diff :is(del, ins)").toEqual(["b = 2\n", "b = 3\n"]);
+  await app.see(".diff .path").toEqual(["cart.py"]);
+  await app.audit("diff");
   await app.click("[data-action=searchForFile]");
   await expect.poll(async () => (await app.texts(`${HIT} .name`)).sort()).toEqual(["Fix the sum", "Look at it"]);
 });

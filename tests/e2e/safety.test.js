@@ -119,6 +119,7 @@ test("a link out of the source folders is followed only once its folder is added
   symlinkSync(join(elsewhere, ".claude/projects/-projects-attic"), join(app.home, ".claude/projects/-projects-attic"));
   await app.click(".status-bar button", "problem");
   await app.find(".dialog-list li", "leads outside");
+  await app.audit("problems");
   expect(await app.texts(`${ROW} .name`)).not.toContain("Behind the link");
   await app.click(".dialog-list button", "Add the folder");
   await app.seeList().toContain("Behind the link");

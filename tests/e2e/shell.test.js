@@ -1,6 +1,5 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import axe from "axe-core";
 import { expect, test } from "vitest";
 import { Key } from "webdriverio";
 import { ClaudeSession, writeCodex } from "./support/agents.js";
@@ -72,44 +71,39 @@ test("a second launch ends, and `threadkeep open` shows a conversation in the fi
 
 test("axe finds nothing serious in either theme", async () => {
   await app.open("Fix the basket");
-  await app.browser.execute(`${axe.source}; return null`);
-  const found = [];
-  const audit = async (screen) => {
-    for (const theme of ["dark", "light"]) {
-      const violations = await app.browser.executeAsync((chosen, done) => {
-        document.documentElement.dataset.theme = chosen;
-        window.axe.run({ resultTypes: ["violations"] }).then((result) => done(result.violations));
-      }, theme);
-      const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-      found.push(...serious.map(({ id, nodes }) => `${screen}, ${theme}: ${id} at ${nodes[0].target}`));
-    }
-  };
   await app.find(".row");
-  await audit("conversation");
-  for (const name of ["Keyboard shortcuts", "Move to…", "Archive…", "New workspace", "Continue in", "Settings"]) {
+  await app.audit("conversation");
+  await app.press(Key.Ctrl, "1");
+  await expect.poll(() => app.focused()).toBe("session-list");
+  await app.press(Key.Shift, Key.F10);
+  await app.find("[role=menu]");
+  await app.audit("menu");
+  await app.press(Key.Escape);
+  await app.see("[role=menu]").toEqual([]);
+  const dialogs = ["Keyboard shortcuts", "Move to…", "Archive…", "New workspace", "Continue in", "Resume", "Import…"];
+  for (const name of [...dialogs, "Export…", "Back up the library", "Settings"]) {
     await command(name);
     await app.find(".dialog");
-    await audit(name);
+    await app.audit(name);
     for (const pane of await app.texts(".dialog [role=tab]")) {
       await app.click(".dialog [role=tab]", pane);
       await app.see(".dialog .loading-state").toEqual([]);
-      await audit(`${name}, ${pane}`);
+      await app.audit(`${name}, ${pane}`);
     }
     await app.press(Key.Escape);
     await app.see(".dialog").toEqual([]);
   }
   await command("outline");
   await command("find in");
-  await audit("outline and find");
+  await app.audit("outline and find");
   await command("Overview");
   await app.find(".calendar");
   await app.search("morning");
   await app.find(HIT);
-  await audit("overview and search");
+  await app.audit("overview and search");
   await app.press(Key.Ctrl, "k");
   await app.find(".palette-list", "Fix the basket");
-  await audit("palette");
-  expect(found).toEqual([]);
+  await app.audit("palette");
 });
 
 test("with keys alone: find, read, rename, select many, move, archive, undo", async () => {

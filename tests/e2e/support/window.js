@@ -1,4 +1,5 @@
 // What a person does with the window, and what they see in it.
+import axe from "axe-core";
 import { expect, vi } from "vitest";
 import { Key } from "webdriverio";
 
@@ -165,6 +166,24 @@ export class Window {
       send: () => this.browser.executeAsync((done) => void window.sendHeld().then(done)),
       reply: () => this.browser.execute(() => window.replyHeld()),
     };
+  }
+
+  /** Fails on any serious axe-core violation in what is on screen now, in either theme. */
+  async audit(screen) {
+    await this.browser.execute(`if (!window.axe) { ${axe.source} }; return null`);
+    for (const theme of ["dark", "light"]) {
+      const violations = await this.browser.executeAsync(async (chosen, done) => {
+        document.documentElement.dataset.theme = chosen;
+        // Colours that are still fading would be measured half way.
+        getComputedStyle(document.body).color;
+        for (const animation of document.getAnimations()) {
+          if (animation.effect.getTiming().iterations !== Infinity) animation.finish();
+        }
+        done((await window.axe.run({ resultTypes: ["violations"] })).violations);
+      }, theme);
+      const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+      expect(serious.map(({ id, nodes }) => `${screen}, ${theme}: ${id} at ${nodes[0].target}`)).toEqual([]);
+    }
   }
 
   highlights() {

@@ -35,7 +35,7 @@ export function ActionMenu() {
 function OpenMenu({ anchor: { left, top, width, height }, groups, returnFocus }: Menu) {
   let chosen: BoundAction | undefined;
   return (
-    <DropdownMenu.Root open onOpenChange={() => useMenu.setState({ menu: undefined })}>
+    <DropdownMenu.Root open modal={false} onOpenChange={() => useMenu.setState({ menu: undefined })}>
       <DropdownMenu.Trigger
         className="menu-anchor"
         style={{ left, top, width, height }}

@@ -19,7 +19,7 @@ interface ChoiceProps extends Omit<ComponentProps<typeof Button>, "value"> {
 export function Choice({ value, options, onChoose, onClosed, more, children, ...button }: ChoiceProps) {
   const wantsMore = useRef(false);
   return (
-    <DropdownMenu.Root>
+    <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>
         <Button className="button choice" {...button}>
           <span className="truncate">{children}</span>

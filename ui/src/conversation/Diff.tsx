@@ -2,6 +2,7 @@ import { t } from "i18next";
 import { memo } from "react";
 import type { DiffLine, FileChange } from "../bindings";
 import { FileButton } from "./FileButton";
+import { useProject, withinProject } from "./paths";
 
 const TAGS = { added: "ins", removed: "del", context: "div", gap: "div" } as const;
 
@@ -12,12 +13,13 @@ function Line({ kind, text }: DiffLine) {
 
 export const Diff = memo(function Diff({ change }: { change: FileChange }) {
   const { path, movedTo, kind, added, removed, lines } = change;
-  const name = movedTo ? `${path} → ${movedTo}` : path;
+  const project = useProject();
+  const paths = movedTo ? [path, movedTo] : [path];
   return (
     <div className="diff">
       <div className="diff-top facts">
-        <span className="truncate path" title={name}>
-          <bdi>{name}</bdi>
+        <span className="truncate path" title={paths.join(" → ")}>
+          <bdi>{paths.map((whole) => withinProject(whole, project)).join(" → ")}</bdi>
         </span>
         {kind !== "edit" && <span className="muted">{t(`reading.${kind}`)}</span>}
         {added > 0 && <span data-colour="green">{t("reading.added", { lines: added })}</span>}

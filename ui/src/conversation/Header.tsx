@@ -8,6 +8,7 @@ import { AgentLabel } from "../components/AgentLabel";
 import { formatDate, formatDays, sessionTitle } from "../i18n/format";
 import { EditableTitle } from "../title/EditableTitle";
 import { startEditing } from "../title/editing";
+import { shortFolder } from "./paths";
 import { ReadingButtons } from "./ReadingButtons";
 
 /** The title shows at once, from the link; the rest follows with the summary. */
@@ -53,7 +54,7 @@ function Facts({ agent, project, model, userMessages, createdAt, updatedAt, usag
       {tokens > 0 && <span title={t("reading.usage", { ...usage })}>{t("reading.tokens", { tokens })}</span>}
       {project && (
         <span className="truncate project" title={project}>
-          {project}
+          {shortFolder(project)}
         </span>
       )}
     </>

@@ -91,7 +91,8 @@ function LongText({ piece, look, start }: LongTextProps) {
   return (
     <div ref={box} {...boxProps(look)}>
       {earlier > 0 && <More onClick={showEarlier} label={t("history.earlier", { size: formatBytes(earlier) })} />}
-      {whole || shown.map((page) => show(page.text, look, page.offset))}
+      {/* WebKit paints no highlight on bare text that has a block, such as a button, beside it. */}
+      {whole || <span>{shown.map((page) => show(page.text, look, page.offset))}</span>}
       {next != null && (
         <More
           onClick={() => read.fetchNextPage({ cancelRefetch: false })}

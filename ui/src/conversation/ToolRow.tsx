@@ -6,6 +6,7 @@ import { CallContent } from "./CallContent";
 import { CopyPieces } from "./CopyPieces";
 import { Fold, firstLine } from "./Fold";
 import { PartContent } from "./PartContent";
+import { useProject, withinProject } from "./paths";
 import type { Row } from "./rows";
 
 const ICONS: [RegExp, LucideIcon][] = [
@@ -23,6 +24,7 @@ export function ToolRow({ row }: { row: Row }) {
   const parts = row.pieces.map((piece) => piece.part);
   const call = parts.find((part) => part.kind === "tool_call");
   const subagent = parts.find((part) => part.subagent)?.subagent;
+  const project = useProject();
   const aside = (
     <>
       {parts.some((part) => part.isError) && <span className="failed">{t("history.toolFailed")}</span>}
@@ -38,7 +40,7 @@ export function ToolRow({ row }: { row: Row }) {
       row={row}
       icon={ICONS.find(([pattern]) => pattern.test(call?.name ?? ""))?.[1] ?? Wrench}
       label={call?.name ?? t("part.tool_result")}
-      summary={call?.summary ?? firstLine(parts[0]?.text)}
+      summary={call?.summary ? withinProject(call.summary, project) : firstLine(parts[0]?.text)}
       aside={aside}
     >
       {row.pieces.map((piece) => {

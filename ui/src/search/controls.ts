@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import type { Lifecycle, SearchOptions, SearchOrder, SessionFilter, SessionSummary } from "../bindings";
+import { withinProject } from "../conversation/paths";
 import { focusOn, searchFilter, setQuery, showView } from "../state/navigation";
 import { resetSelection } from "../state/selection";
 
@@ -34,9 +35,7 @@ export function searchScope(view: Lifecycle, { filter, options } = useControls.g
 
 /** Agents name a project's file by its whole path or by a relative one. The relative one finds both. */
 export function searchForFile(path: string, session?: SessionSummary) {
-  const project = session?.project?.replace(/[\\/]$/, "");
-  const isInProject = project && path.startsWith(project) && /[\\/]/.test(path.charAt(project.length));
-  const file = (isInProject ? path.slice(project.length + 1) : path.replace(/^\.\//, "")).replaceAll('"', " ");
+  const file = withinProject(path, session?.project).replace(/^\.\//, "").replaceAll('"', " ");
   const isRelative = !/^([\\/~]|\w:)/.test(file);
   useControls.setState({ filter: isRelative ? { workspaceId: session?.workspaceId } : {}, options: {} });
   showView("active");

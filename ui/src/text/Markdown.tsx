@@ -5,7 +5,7 @@ import type { Element, Root } from "hast";
 import { type Components, toJsxRuntime } from "hast-util-to-jsx-runtime";
 import { t } from "i18next";
 import { Image } from "lucide-react";
-import { type MouseEvent, memo, type ReactNode, useRef } from "react";
+import { Children, type MouseEvent, memo, type ReactNode, useRef } from "react";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 import { showError } from "../actions/toasts";
 import { CodeBlock } from "./CodeBlock";
@@ -50,6 +50,12 @@ const components: Partial<Components> = {
     </Link>
   ),
   code: Code,
+  // WebKit paints no highlight on bare text that has a block, such as a nested list, beside it.
+  li: ({ className, id, children }) => (
+    <li {...{ className, id }}>
+      {Children.map(children, (child) => (typeof child === "string" ? <span>{child}</span> : child))}
+    </li>
+  ),
   pre: Fence,
   table: ({ children }) => (
     <div className="table-frame">
