@@ -182,6 +182,7 @@ test("the window speaks Chinese and turns dark", async () => {
 });
 
 test("the sidebar is resized by its edge", async () => {
+  const before = await (await app.find(".sidebar")).getSize("width");
   await app.drag([".resizer"], [".main-pane"]);
-  expect(await (await app.find(".sidebar")).getSize("width")).toBeGreaterThan(500);
+  expect(await (await app.find(".sidebar")).getSize("width")).toBeGreaterThan(before + 100);
 });

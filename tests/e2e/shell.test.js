@@ -73,13 +73,6 @@ test("axe finds nothing serious in either theme", async () => {
   await app.open("Fix the basket");
   await app.find(".row");
   await app.audit("conversation");
-  await app.press(Key.Ctrl, "1");
-  await expect.poll(() => app.focused()).toBe("session-list");
-  await app.press(Key.Shift, Key.F10);
-  await app.find("[role=menu]");
-  await app.audit("menu");
-  await app.press(Key.Escape);
-  await app.see("[role=menu]").toEqual([]);
   const dialogs = ["Keyboard shortcuts", "Move to…", "Archive…", "New workspace", "Continue in", "Resume", "Import…"];
   for (const name of [...dialogs, "Export…", "Back up the library", "Settings"]) {
     await command(name);
@@ -96,6 +89,14 @@ test("axe finds nothing serious in either theme", async () => {
   await command("outline");
   await command("find in");
   await app.audit("outline and find");
+  await app.press(Key.Ctrl, "1");
+  await expect.poll(() => app.focused()).toBe("session-list");
+  await app.press(Key.ArrowDown);
+  await app.press(Key.Shift, Key.F10);
+  await app.find("[role=menu]");
+  await app.audit("menu");
+  await app.press(Key.Escape);
+  await app.see("[role=menu]").toEqual([]);
   await command("Overview");
   await app.find(".calendar");
   await app.search("morning");

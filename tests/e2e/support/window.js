@@ -1,7 +1,6 @@
 // What a person does with the window, and what they see in it.
 import axe from "axe-core";
 import { expect, vi } from "vitest";
-import { Key } from "webdriverio";
 
 const PATIENCE = { timeout: Number(process.env.E2E_PATIENCE_MS ?? 45_000), interval: 60 };
 
@@ -91,12 +90,16 @@ export class Window {
   /** Replaces the text of a field. */
   async type(selector, text) {
     const field = await this.find(selector);
-    await this.browser.execute((input) => {
-      input.focus();
-      input.select();
-    }, field);
-    await this.press(Key.Backspace);
-    await this.browser.execute((typed) => document.execCommand("insertText", false, typed), text);
+    // In one step, as a suggested value may arrive at any moment.
+    await this.browser.execute(
+      (input, typed) => {
+        input.focus();
+        input.select();
+        document.execCommand(typed ? "insertText" : "delete", false, typed);
+      },
+      field,
+      text,
+    );
   }
 
   /** Picks from a line's context menu. WebDriver's own right click would leave the button held. */

@@ -34,6 +34,7 @@ export function ActionMenu() {
 
 function OpenMenu({ anchor: { left, top, width, height }, groups, returnFocus }: Menu) {
   let chosen: BoundAction | undefined;
+  let wasClickedAway = false;
   return (
     <DropdownMenu.Root open modal={false} onOpenChange={() => useMenu.setState({ menu: undefined })}>
       <DropdownMenu.Trigger
@@ -49,10 +50,13 @@ function OpenMenu({ anchor: { left, top, width, height }, groups, returnFocus }:
           sideOffset={2}
           collisionPadding={8}
           loop
+          onPointerDownOutside={() => {
+            wasClickedAway = true;
+          }}
           // The action runs last, so that a dialog or editor takes the focus from where it was before the menu.
           onCloseAutoFocus={(event) => {
             event.preventDefault();
-            returnFocus();
+            if (!wasClickedAway) returnFocus();
             chosen?.run();
           }}
         >

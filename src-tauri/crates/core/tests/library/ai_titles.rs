@@ -142,7 +142,7 @@ fn there_is_one_run_per_target_and_a_cancel_or_a_change_of_provider_ends_it() {
         app.cancel_operation(CancelOperation { operation_id: "run0".into() }).unwrap();
     });
     scene.rejects(target, ProviderUnavailable, || {
-        drop(app.remove_provider(ProviderName { name: "mock".into() }).unwrap())
+        app.remove_provider(ProviderName { name: "mock".into() }).unwrap();
     });
 }
 

@@ -176,7 +176,7 @@ fn a_renamed_folder_is_noticed_suggested_and_relinked_with_its_files_in_one_undo
     let workspace_id = app.missing_folders(NoParams {}).unwrap().workspaces.remove(0).workspace_id;
     assert_eq!(
         app.suggest_folders(WorkspaceParams { workspace_id: workspace_id.clone() }).unwrap().folders,
-        [root.clone()]
+        [root.as_str()]
     );
     let params = RelinkParams { workspace_id, root: root.clone(), move_files: Some(true) };
     let plan = app.preview_relink(params.clone()).unwrap();

@@ -203,6 +203,19 @@ fn an_unreadable_line_is_counted_with_its_cause_and_hides_nothing() {
     assert_eq!((problems[0].target.clone(), app.get(&session.target()).problems), (Some(session.target()), 1));
 }
 
+#[test]
+fn an_unreadable_line_of_a_reasonix_session_is_marked_in_its_place_too() {
+    let home = Home::default();
+    let session = home.legacy("notes", "before", json!({}));
+    append(&session.path, "{broken\n");
+    session.turn("after");
+    let messages = App::open(&home).page(&session.target(), 9, None).unwrap().messages;
+    assert_eq!(
+        messages.iter().map(|message| message.unreadable_after).collect::<Vec<_>>(),
+        [false, true, false, false]
+    );
+}
+
 #[cfg(unix)]
 #[test]
 fn a_link_out_of_the_source_folder_is_followed_only_once_allowed() {

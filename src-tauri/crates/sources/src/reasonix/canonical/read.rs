@@ -49,7 +49,8 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
     if log.path.ends_with(FRAMES) {
         read_frames(&mut log, &mut session, &mut sequence)?;
     } else {
-        log.records(|line, _| {
+        log.records_and_problems(|line, problems| {
+            session.history.transcript.problems_here(problems);
             let skipped = sequence.apply(&serde_json::from_str(line)?, &mut session)?;
             skipped.map_or(Ok(()), |cause| Err(Fault::Problem(cause)))
         })?;
@@ -63,6 +64,7 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
 fn read_frames(log: &mut Log, session: &mut Session, sequence: &mut Sequence) -> Result<(), ReadError> {
     let Cursor { offset, line: frames_before } = log.cursor;
     let mut frames = Frames::new(&log.file, offset, log.stamp.size).map_err(|error| io_problem(log.path, &error))?;
+    let mut reported = 0;
     while log.cursor.offset < log.stamp.size {
         let problem = |cause| Problem::at_line(log.path, log.cursor.line + 1, cause);
         let (commit, lost) = match frames.commit() {
@@ -78,8 +80,14 @@ fn read_frames(log: &mut Log, session: &mut Session, sequence: &mut Sequence) ->
                 (commit, Some(Cause::BrokenRecord))
             }
         };
-        let skipped = sequence.apply(&commit, session)?.or(lost);
-        log.problems.extend(skipped.filter(|_| log.problems.len() < MAX_PROBLEMS).map(problem));
+        let mut report = |session: &mut Session, cause: Option<Cause>| {
+            let problem = cause.filter(|_| reported < MAX_PROBLEMS).map(problem);
+            reported += usize::from(problem.is_some());
+            session.history.transcript.problems_here(problem.as_slice());
+        };
+        report(session, lost);
+        let skipped = sequence.apply(&commit, session)?;
+        report(session, skipped.filter(|_| lost.is_none()));
         log.cursor = Cursor { offset: frames.offset, line: frames_before + frames.count };
     }
     Ok(())

@@ -48,11 +48,17 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
     let is_subagent = folder_of(&found.path).ends_with("subagents");
     let mut history = History::new(state.history, Transcript::new(sink, progress), is_subagent);
     let head = found.fragment.as_deref().unwrap_or(MAIN_HEAD);
-    match schema {
-        None => log.records(|line, _| history.append(line, None, None))?,
-        Some(Schema::List) => log.records(|line, _| take_list_entry(line, &mut history, &mut state.length))?,
-        Some(Schema::Graph) if position.is_none() => state.leaf = read_graph(&mut log, found, head, &mut history)?,
-        Some(Schema::Graph) => log.records(|line, _| extend_head(line, head, &mut history, &mut state.leaf))?,
+    if schema == Some(Schema::Graph) && position.is_none() {
+        state.leaf = read_graph(&mut log, found, head, &mut history)?;
+    } else {
+        log.records_and_problems(|line, problems| {
+            history.transcript.problems_here(problems);
+            match schema {
+                None => history.append(line, None, None),
+                Some(Schema::List) => take_list_entry(line, &mut history, &mut state.length),
+                Some(Schema::Graph) => extend_head(line, head, &mut history, &mut state.leaf),
+            }
+        })?;
     }
 
     let History { state: history, mut transcript, .. } = history;
@@ -101,7 +107,8 @@ fn read_graph(log: &mut Log, found: &Found, head_id: &str, history: &mut History
     // A retired head is no session, so the primary one keeps its messages findable.
     let keeps_retired = found.owns_title || found.fragment.is_none();
     let mut system_message = head.system_message.as_deref();
-    log.records(|line, _| {
+    log.records_and_problems(|line, problems| {
+        history.transcript.problems_here(problems);
         let entry = Entry::parse(line, Schema::Graph)?;
         let Some(index) = (&*entry.r#type == "message").then(|| graph.index.remove(&*entry.id)).flatten() else {
             return Ok(());
