@@ -18,9 +18,6 @@ use threadkeep_model::ErrorCode;
 use crate::arguments::{Arguments, Command};
 use crate::context::{Context, Failure};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     let Arguments { json, command } = Arguments::parse();
     #[cfg(feature = "failpoints")]
