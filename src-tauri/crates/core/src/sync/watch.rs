@@ -173,6 +173,10 @@ impl Watches {
             let mode = if recursive { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
             if !self.armed.contains_key(path) && watcher.watch(path, mode).is_ok() {
                 self.armed.insert(path.clone(), state(path, recursive));
+                if *path == core.folder.signals() {
+                    // What other processes committed before this watch began woke nobody.
+                    core.bus.send(Notice::Committed);
+                }
             }
         }
         self.armed.len() == wanted.len()
