@@ -10,7 +10,11 @@ export const TOAST = "[data-sonner-toast]:not([data-removed=true])";
 
 export class Window {
   async reload() {
-    await this.browser.execute(() => localStorage.clear());
+    await this.browser.execute(() => {
+      // A page that is still settling would store its position again before it goes.
+      Storage.prototype.setItem = () => {};
+      localStorage.clear();
+    });
     await this.browser.refresh();
     await this.find(".panes");
   }
