@@ -9,7 +9,7 @@ export function CodeBlock({ code, language }: { code: string; language?: string 
   const tree = useOffloaded(language ? { text: code, language } : undefined);
   const coloured = useMemo(() => tree && toJsxRuntime(tree, { Fragment, jsx, jsxs }), [tree]);
   return (
-    <div className="code-block">
+    <div className="copyable code-block">
       <pre>
         <code>{coloured ?? code}</code>
       </pre>
