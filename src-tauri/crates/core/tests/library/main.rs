@@ -8,6 +8,8 @@ mod calls;
 mod chat;
 mod following;
 mod fork_and_copy;
+#[cfg(unix)]
+mod frozen;
 mod handback;
 mod history;
 mod imports;
