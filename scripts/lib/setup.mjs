@@ -11,13 +11,7 @@ import { ensureSystemPackages } from "./system-packages.mjs";
 export async function setUp(systemPackages) {
   const node = JSON.parse(read("package.json")).engines.node;
   requireVersion("Node", process.versions.node, node, "Get it from https://nodejs.org.");
-  const rust = /^rust-version = "(.*)"/m.exec(read("Cargo.toml"))?.[1] ?? "";
-  requireVersion(
-    "Rust",
-    capture("rustc", ["--version"]),
-    rust,
-    "Get it from https://rustup.rs, or run `rustup update`.",
-  );
+  requireRust();
 
   await ensureSystemPackages(systemPackages);
   if (!npmPackagesMatchLock()) {
@@ -47,7 +41,22 @@ export async function buildBinaries(profile) {
   say("Building the app. The first build takes several minutes.");
   const packages = ["-p", "threadkeep-desktop", "-p", "threadkeep", "--features", "tauri/custom-protocol"];
   await run("cargo", ["build", ...(profile === "release" ? ["--release"] : []), ...packages]);
-  // Cargo's settings can move the target folder.
+  return outputFolder(profile);
+}
+
+/** Builds a release of the command alone, which needs no web view, and returns the folder that holds it. */
+export async function buildCommand() {
+  requireRust();
+  say("Building the command line. The first build takes several minutes.");
+  await run("cargo", ["build", "--release", "-p", "threadkeep"]);
+  return outputFolder("release");
+}
+
+/**
+ * Cargo's settings can move the target folder.
+ * @param {string} profile
+ */
+function outputFolder(profile) {
   const metadata = JSON.parse(capture("cargo", ["metadata", "--no-deps", "--format-version", "1"]) ?? "{}");
   return join(metadata.target_directory, profile);
 }
@@ -61,6 +70,16 @@ function npmPackagesMatchLock() {
   const installed = packagesIn(record);
   return Object.entries(packagesIn("package-lock.json")).every(([path, { version, optional }]) =>
     installed[path] ? installed[path].version === version : optional || path === "",
+  );
+}
+
+function requireRust() {
+  const rust = /^rust-version = "(.*)"/m.exec(read("Cargo.toml"))?.[1] ?? "";
+  requireVersion(
+    "Rust",
+    capture("rustc", ["--version"]),
+    rust,
+    "Get it from https://rustup.rs, or run `rustup update`.",
   );
 }
 

@@ -2,6 +2,7 @@
 import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { testEnvironment, withScratchHome } from "../../scripts/lib/environment.mjs";
+import { LOOPBACK_ONLY } from "../../scripts/lib/network.mjs";
 import { capture, Failure, main, npm, ROOT, run, say } from "../../scripts/lib/process.mjs";
 
 /** Each program's package, and where it lies when no install script has run. */
@@ -12,7 +13,6 @@ const PROGRAMS = {
   opencode: ["opencode-ai@1.19.5", `opencode-linux-${process.arch}/bin/opencode`],
   reasonix: ["reasonix@1.38.11", "reasonix/bin/reasonix.js"],
 };
-const OFFLINE = ["--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
 
 async function install(folder) {
   const packages = Object.values(PROGRAMS).map(([name]) => name);
@@ -30,7 +30,7 @@ async function install(folder) {
 }
 
 await main(async () => {
-  if (capture("unshare", [...OFFLINE, "tmux", "-V"]) === null) {
+  if (capture("unshare", [...LOOPBACK_ONLY, "tmux", "-V"]) === null) {
     throw new Failure(
       "This test needs Linux with tmux, iproute2 and permission to run `unshare --map-root-user --net`.",
     );
@@ -43,6 +43,6 @@ await main(async () => {
     say("Building the command line.");
     await run("cargo", ["build", "--offline", "-p", "threadkeep"], env);
     const vitest = [process.execPath, "node_modules/vitest/vitest.mjs", "run", "--root", "tests/agents"];
-    await run("unshare", [...OFFLINE, ...vitest, ...process.argv.slice(2)], env);
+    await run("unshare", [...LOOPBACK_ONLY, ...vitest, ...process.argv.slice(2)], env);
   });
 });
