@@ -42,6 +42,17 @@ export function mixedRecipe({ seed, text }, megabytes, sessions = Math.max(40, 2
 }
 
 /**
+ * Sessions of one agent, a fifth as much as the main corpus.
+ * @param {{ seed: number, text: string[], size: number }} options
+ * @param {string} format
+ * @returns {Recipe}
+ */
+export function singleFormatRecipe(options, format, sessionsPerMegabyte = 2) {
+  const megabytes = Math.ceil(options.size / 5);
+  return { ...mixedRecipe(options, megabytes, sessionsPerMegabyte * megabytes), format };
+}
+
+/**
  * Makes the corpus under `folder`, unless this generator already has.
  * @param {string} folder
  * @param {Recipe} recipe
@@ -91,7 +102,7 @@ async function generate(home, recipe) {
   /** @type {Session[]} */
   const sessions = written.map(({ session }) => session);
   const needles = written.flatMap(({ needle }) => needle ?? []);
-  if (recipe.format) await FORMATS[recipe.format].finish(home, sessions);
+  if (recipe.format) FORMATS[recipe.format].finish(home, sessions);
   return {
     seed: recipe.seed,
     bytes: sessions.reduce((sum, { bytes }) => sum + bytes, 0),

@@ -67,6 +67,12 @@ export class Program {
     }
   }
 
+  /** For when the rest of its background work is of no interest. */
+  async kill() {
+    this.signal("SIGKILL");
+    await this.ended;
+  }
+
   failure() {
     return new Failure(`${this.child.spawnfile} ended early.\n${this.#log}`);
   }

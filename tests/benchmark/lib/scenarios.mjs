@@ -14,10 +14,11 @@ const APPEND_PATIENCE_MS = 120_000;
 const TAIL_BYTES = 1 << 20;
 
 /**
- * @param {Running} app Just launched, for the first time.
+ * @param {() => Running} launch
  * @param {Truth} truth
  */
-export async function firstLaunch(app, truth) {
+export async function firstLaunch(launch, truth) {
+  const app = launch();
   await until("a session is listed", () => app.hasListed(1));
   const firstListed = app.sinceLaunch();
   await until("every session is listed", () => app.hasListed(truth.session_count));
@@ -31,7 +32,9 @@ export async function firstLaunch(app, truth) {
   );
   check((await app.search({ text: truth.queries.rare, kind: "word" })).value.length, "the rare word to be searchable");
   await app.settle();
-  return { firstListed, allListed, synced, cpuMs, peakMegabytes: app.peakMegabytes() };
+  const peakMegabytes = app.peakMegabytes();
+  await app.stop();
+  return { firstListed, allListed, synced, cpuMs, peakMegabytes };
 }
 
 /**
@@ -48,6 +51,18 @@ export async function restart(launch) {
     await app.stop();
   }
   return median(times);
+}
+
+/**
+ * Launches it, and waits until it has nothing left to do.
+ * @template {Running} App
+ * @param {() => App} launch
+ */
+export async function idle(launch) {
+  const app = launch();
+  await until("the list answers", () => app.hasListed(1));
+  await app.settle();
+  return app;
 }
 
 /**

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { say } from "../../../scripts/lib/process.mjs";
 import { makeHome } from "../lib/home.mjs";
 import { versus } from "../lib/report.mjs";
-import { append, firstLaunch, restart, typicalSession } from "../lib/scenarios.mjs";
-import { check, repeated, until } from "../lib/timing.mjs";
+import { append, firstLaunch, idle, restart, typicalSession } from "../lib/scenarios.mjs";
+import { check, repeated } from "../lib/timing.mjs";
 import { diskMegabytes } from "../lib/usage.mjs";
 import { AGENTSVIEW_VERSION, Agentsview, installAgentsview } from "../tools/agentsview.mjs";
 import { includesSession } from "../tools/contender.mjs";
@@ -55,15 +55,11 @@ export async function measure(bench) {
  * @param {Truth} truth
  */
 async function measureContender(launch, home, dataFolder, truth) {
-  let app = launch();
-  const first = await firstLaunch(app, truth);
-  await app.stop();
+  const first = await firstLaunch(launch, truth);
   const [disk, restartMs] = [diskMegabytes(dataFolder), await restart(launch)];
 
-  app = launch();
-  await until("the list answers", () => app.hasListed(1));
-  await app.settle();
-  const idle = app.megabytes();
+  const app = await idle(launch);
+  const idleMegabytes = app.megabytes();
   const sidebar = await repeated(() => app.sidebar());
   check(sidebar.value >= Math.min(500, truth.session_count), "a full sidebar");
   const page = await repeated(() => app.lastMessages(truth.giant, 100));
@@ -87,7 +83,7 @@ async function measureContender(launch, home, dataFolder, truth) {
   const giantAppendMs = await append(app, home, truth.giant);
   await app.stop();
   const times = { restartMs, sidebarMs: sidebar.ms, pageMs: page.ms, appendMs, giantAppendMs };
-  return { ...first, ...times, disk, idle, used, searches, missed };
+  return { ...first, ...times, disk, idleMegabytes, used, searches, missed };
 }
 
 /**
@@ -142,7 +138,7 @@ function rows(truth, ours, theirs, grep, vault) {
     versus("Appended line until searchable", "ms", both("appendMs"), 3),
     versus("The same in the giant session", "ms", both("giantAppendMs"), 3),
     versus("Peak memory in the first sync", "MB", both("peakMegabytes"), 2),
-    versus("Idle memory", "MB", both("idle"), 4),
+    versus("Idle memory", "MB", both("idleMegabytes"), 4),
     versus("Memory after all these searches", "MB", both("used")),
     versus("Disk without the vault", "MB", [ours.disk - vault, theirs.disk], 2),
     versus("Disk with the vault", "MB", both("disk"), 1),

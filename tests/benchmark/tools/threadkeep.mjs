@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { Failure } from "../../../scripts/lib/process.mjs";
 import { Program } from "../lib/program.mjs";
+import { check } from "../lib/timing.mjs";
 
 /** @typedef {import("../lib/timing.mjs").Timed<any>} Reply */
 /** @typedef {import("./contender.mjs").Contender} Contender */
@@ -55,9 +56,12 @@ export class Threadkeep extends Program {
     return (await this.timed(method, params)).value;
   }
 
-  /** @param {{ path: string }} session */
-  target({ path }) {
-    return { sessionPath: join(this.home.path, path) };
+  /**
+   * The target that the list gives for a session, as a client would hold it.
+   * @param {{ path: string }} session
+   */
+  async target(session) {
+    return (await this.call("get_session", { target: { sessionPath: join(this.home.path, session.path) } })).target;
   }
 
   /** @type {Contender["hasListed"]} */
@@ -79,6 +83,18 @@ export class Threadkeep extends Program {
     return (await this.pages()).flatMap((page) => page.value.sessions.map(idOf));
   }
 
+  /**
+   * Shows that the sessions were read whole, and not only listed.
+   * @param {import("../corpus/index.mjs").Truth} truth
+   */
+  async checkPrompts({ sessions }) {
+    const summaries = (await this.pages()).flatMap((page) => page.value.sessions);
+    const stored = summaries.reduce((sum, { userMessages }) => sum + userMessages, 0);
+    const written = sessions.reduce((sum, { prompts }) => sum + prompts, 0);
+    // A corpus from elsewhere may not count them.
+    check(Number.isNaN(written) || stored === written, `${written} prompts in the library, not ${stored}`);
+  }
+
   /** @type {Contender["finishSync"]} */
   async finishSync() {
     const { problems } = await this.call("sync");
@@ -93,7 +109,7 @@ export class Threadkeep extends Program {
 
   /** @type {Contender["lastMessages"]} */
   async lastMessages(session, limit) {
-    const { target } = await this.call("get_session", { target: this.target(session) });
+    const target = await this.target(session);
     const { ms, value } = await this.timed("history_page", { target, limit });
     return { ms, value: value.messages.length };
   }
@@ -104,13 +120,24 @@ export class Threadkeep extends Program {
       query: kind === "phrase" ? `"${text}"` : text,
       limit: 30,
       insideWords: kind === "fragment",
-      target: within && (await this.call("get_session", { target: this.target(within) })).target,
+      target: within && (await this.target(within)),
     });
     const sessions = [];
     for (const { target, snippet } of value.hits) {
       if (snippet) sessions.push(async () => idOf(await this.call("get_session", { target })));
     }
     return { ms, value: sessions };
+  }
+
+  /**
+   * Each save is a new title, which is read back.
+   * @param {object} target
+   */
+  async rename(target) {
+    const title = `Title ${this.#lastId}`;
+    const reply = await this.timed("set_title", { target, title });
+    check((await this.call("get_session", { target })).title === title, "the new title");
+    return reply;
   }
 
   async stop() {
