@@ -14,6 +14,7 @@ mod source;
 
 pub use environment::Environment;
 pub use reading::parts::command_line;
+pub use reading::stamp::{change_mark, time_until_quiet};
 pub use reasonix::reasonix_home;
 pub use reasonix::{BranchMeta, BranchMetaLock};
 pub use scope::Scope;

@@ -1,7 +1,9 @@
-//! Scratch homes with small conversations, for the tests of the core and the CLI.
+//! Scratch homes with small conversations, for the tests of the other crates.
 
 mod claude;
+pub mod formats;
 mod legacy;
+pub mod reader;
 mod traces;
 
 use std::collections::BTreeMap;

@@ -4,6 +4,7 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use threadkeep_sources::{change_mark, time_until_quiet};
 use xxhash_rust::xxh3::Xxh3Default;
 
 /// A session's files at one moment.
@@ -29,10 +30,14 @@ pub fn observe(seed: i64, files: &[PathBuf]) -> Observation {
     for (index, file) in files.iter().enumerate() {
         let metadata = std::fs::metadata(file).ok();
         let marks = metadata.as_ref().map_or([0; 4], |metadata| {
-            [metadata.len().cast_signed(), nanoseconds(metadata.modified()), identity(metadata), touched(metadata)]
+            [metadata.len().cast_signed(), nanoseconds(metadata.modified()), identity(metadata), change_mark(metadata)]
         });
         marks.iter().for_each(|mark| hasher.update(&mark.to_le_bytes()));
         if index == 0 {
+            // The stamp changes by itself when the file goes quiet, which brings about the read that checks all of it.
+            if metadata.as_ref().and_then(time_until_quiet).is_some() {
+                hasher.update(b"restless");
+            }
             let [bytes, modified, identity, _] = marks;
             transcript =
                 metadata.map(|_| FileState { identity, bytes: bytes.cast_unsigned(), modified: modified / 1_000_000 });
@@ -53,17 +58,6 @@ pub fn identity(metadata: &Metadata) -> i64 {
         ^ nanoseconds(metadata.created());
     #[cfg(not(unix))]
     return nanoseconds(metadata.created());
-}
-
-/// Changes with permissions too, and cannot be set back the way a modification time can.
-fn touched(metadata: &Metadata) -> i64 {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::MetadataExt;
-        metadata.ctime().wrapping_mul(1_000_000_000).wrapping_add(metadata.ctime_nsec())
-    }
-    #[cfg(not(unix))]
-    i64::from(metadata.permissions().readonly())
 }
 
 fn nanoseconds(time: std::io::Result<SystemTime>) -> i64 {

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use notify::event::ModifyKind;
 use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use threadkeep_sources::time_until_quiet;
 
 use super::{Root, pass, read};
 use crate::bus::Notice;
@@ -20,12 +21,16 @@ use crate::library::Core;
 const SETTLING: Duration = Duration::from_millis(25);
 /// How often to look when the system cannot watch, or a pass failed.
 const POLLING: Duration = Duration::from_secs(3);
+/// Each try at watching a tree walks all of it.
+const RETRYING: Duration = Duration::from_secs(60);
 const WHILE_BUSY: Duration = Duration::from_millis(250);
 
 pub enum Stir {
     Files(Event),
     /// Events were lost, or the configured folders changed.
     Everything,
+    /// The watcher failed, as when the system has no watch left for a new folder.
+    Fault,
     Stop,
 }
 
@@ -33,12 +38,14 @@ pub enum Stir {
 pub fn follow(core: &Core, sender: Sender<Stir>, stirs: &Receiver<Stir>, stop: &AtomicBool) {
     let mut watches = Watches::new(core, sender);
     let mut pending = Pending { everything: true, ..Pending::default() };
+    let mut restless = Restless::default();
     while !stop.load(Ordering::Relaxed) {
         let began = Instant::now();
+        restless.update(&mut pending.written);
         // Watching starts before reading, so that nothing falls between the two.
         let sees_all = watches.renew(core);
         let patience = match pending.work_off(core, stop) {
-            Ok(true) if sees_all => Duration::MAX,
+            Ok(true) if sees_all => restless.patience(),
             Ok(false) => WHILE_BUSY,
             outcome => {
                 if let Err(failure) = outcome {
@@ -57,10 +64,32 @@ pub fn follow(core: &Core, sender: Sender<Stir>, stirs: &Receiver<Stir>, stop: &
             Ok(first) => {
                 // A library that is slow to scan is scanned less often.
                 std::thread::sleep(spent.clamp(SETTLING, SETTLING * 8));
-                std::iter::once(first).chain(stirs.try_iter()).for_each(|stir| pending.add(core, &watches, stir));
+                std::iter::once(first).chain(stirs.try_iter()).for_each(|stir| pending.add(core, &mut watches, stir));
             }
+            // Without events, a change of settings has to be looked for too.
+            Err(_) if !sees_all => pending.add(core, &mut watches, Stir::Everything),
             Err(_) => {}
         }
+    }
+}
+
+/// Large files that were written to, by root, each with the time at which it will count as quiet and be checked whole.
+#[derive(Default)]
+struct Restless(BTreeMap<(String, PathBuf), Instant>);
+
+impl Restless {
+    /// Notes those that are among `written`, and adds to it those that have gone quiet.
+    fn update(&mut self, written: &mut BTreeSet<(String, PathBuf)>) {
+        let now = Instant::now();
+        written.extend(self.0.extract_if(.., |_, due| *due <= now).map(|(file, _)| file));
+        for file in written.iter() {
+            let left = std::fs::metadata(&file.1).ok().as_ref().and_then(time_until_quiet);
+            self.0.extend(left.map(|left| (file.clone(), now + left + SETTLING)));
+        }
+    }
+
+    fn patience(&self) -> Duration {
+        self.0.values().min().map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()))
     }
 }
 
@@ -73,7 +102,10 @@ struct Pending {
 }
 
 impl Pending {
-    fn add(&mut self, core: &Core, watches: &Watches, stir: Stir) {
+    fn add(&mut self, core: &Core, watches: &mut Watches, stir: Stir) {
+        if matches!(stir, Stir::Fault) {
+            watches.disarm();
+        }
         let Stir::Files(event) = stir else {
             // An invalid file keeps the folders as they were; whoever edits settings is told why.
             if let Ok(config) = Config::load(&core.folder) {
@@ -123,6 +155,8 @@ struct Watches {
     watcher: Option<RecommendedWatcher>,
     /// Each watched folder, with whether it is watched recursively and what it was when the watch began.
     armed: BTreeMap<PathBuf, (bool, Option<i64>)>,
+    /// Folders that could not be watched, and when that was last tried.
+    refused: BTreeMap<PathBuf, Instant>,
     /// Root names, each with a folder or file that matters to it.
     interests: Vec<(String, PathBuf)>,
 }
@@ -136,12 +170,18 @@ impl Watches {
             Ok(event) if event.need_rescan() || event.paths.contains(&config) => drop(sender.send(Stir::Everything)),
             Ok(event) if event.paths.iter().all(|path| path.starts_with(&library)) => {}
             Ok(event) => drop(sender.send(Stir::Files(event))),
-            Err(_) => drop(sender.send(Stir::Everything)),
+            Err(_) => drop(sender.send(Stir::Fault)),
         };
         let config = notify::Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
         let watcher = RecommendedWatcher::new(handler, config);
         let watcher = watcher.inspect_err(|error| tracing::warn!(%error, "files cannot be watched")).ok();
-        Self { watcher, armed: BTreeMap::new(), interests: Vec::new() }
+        Self { watcher, armed: BTreeMap::new(), refused: BTreeMap::new(), interests: Vec::new() }
+    }
+
+    /// The next renewal then finds out what can still be watched.
+    fn disarm(&mut self) {
+        let Some(watcher) = &mut self.watcher else { return };
+        std::mem::take(&mut self.armed).keys().for_each(|path| drop(watcher.unwatch(path)));
     }
 
     /// Watches what exists, and the nearest folder above what does not. False if something cannot be watched.
@@ -169,14 +209,23 @@ impl Watches {
             }
             stays
         });
+        self.refused.retain(|_, tried| tried.elapsed() < RETRYING);
         for (path, &recursive) in &wanted {
             let mode = if recursive { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
-            if !self.armed.contains_key(path) && watcher.watch(path, mode).is_ok() {
-                self.armed.insert(path.clone(), state(path, recursive));
-                if *path == core.folder.signals() {
-                    // What other processes committed before this watch began woke nobody.
-                    core.bus.send(Notice::Committed);
-                }
+            if self.armed.contains_key(path) || self.refused.contains_key(path) {
+                continue;
+            }
+            if let Err(error) = watcher.watch(path, mode) {
+                tracing::warn!(kind = ?error.kind, "a folder cannot be watched");
+                // Half a tree's watches are of no use to us, and other programs need them.
+                let _ = watcher.unwatch(path);
+                self.refused.insert(path.clone(), Instant::now());
+                continue;
+            }
+            self.armed.insert(path.clone(), state(path, recursive));
+            if *path == core.folder.signals() {
+                // What other processes committed before this watch began woke nobody.
+                core.bus.send(Notice::Committed);
             }
         }
         self.armed.len() == wanted.len()

@@ -6,6 +6,8 @@ mod bulk_and_undo;
 mod bundles;
 mod calls;
 mod chat;
+mod damage;
+mod damage_to_files;
 mod following;
 mod fork_and_copy;
 #[cfg(unix)]

@@ -5,7 +5,7 @@ use threadkeep_model::{Cause, Message, MessageKind, TitleOrigin};
 
 use super::discover::{is_agent_file, side_file};
 use super::pieces::{Pieces, pieces};
-use super::record::{Body, Record, SYNTHETIC};
+use super::record::{BULK, Body, Record, SYNTHETIC};
 use super::spill;
 use super::tree::{Node, Parent, Tree};
 use crate::reading::checkpoint::Checkpoint;
@@ -73,7 +73,7 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
     let mut log = Log::resume(scope, path, position.as_ref())?;
     let (is_subagent, transcript) = (is_agent_file(file_name(path)), Transcript::new(sink, progress));
     let mut reader = Reader { scope, path, is_subagent, state, transcript, summaries: Vec::new() };
-    log.records_and_problems(|line, problems| {
+    log.records_and_problems(BULK, |line, _, problems| {
         reader.transcript.problems_here(problems);
         Record::parse(line)?.map_or(Ok(()), |record| reader.take(record))
     })?;

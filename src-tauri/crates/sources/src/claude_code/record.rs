@@ -5,8 +5,19 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use threadkeep_model::Usage;
 
+use crate::reading::bulk::Places;
 use crate::reading::json::{self, Content, Maybe, Text};
 use crate::reading::time::Time;
+
+pub const BULK: Places = &[
+    "message.content",
+    "message.content.#.text",
+    "message.content.#.source.data",
+    "message.content.#.input.*",
+    "message.content.#.content",
+    "message.content.#.content.#.text",
+    "message.content.#.content.#.source.data",
+];
 
 /// The model of lines that Claude Code made itself.
 pub const SYNTHETIC: &str = "<synthetic>";

@@ -18,8 +18,7 @@ pub fn restore(scope: &Scope, transcript: &Path, part: &mut Part) -> Result<(), 
     let own_folder = subagents.map_or_else(|| transcript.with_extension(""), |path| folder_of(path).to_owned());
     // The recorded path may be another machine's. A fork's names the session that it was copied from.
     let [own, original] = [&own_folder, &own_folder.with_file_name(session)].map(|at| at.join(TOOL_RESULTS).join(name));
-    let bytes = optional(scope.read_whole(&own))?.map_or_else(|| scope.read_whole(&original), Ok)?;
-    part.text = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+    part.text = optional(scope.read_text(&own))?.map_or_else(|| scope.read_text(&original), Ok)?;
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::lineage::{self, Base, Header};
-use super::record::Record;
+use super::record::{BULK, Record};
 use super::thread::{Thread, ThreadState};
 use crate::reading::checkpoint::Checkpoint;
 use crate::reading::lines::Fault;
@@ -38,7 +38,7 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
     } else if state.broken_chain.is_some_and(|known| lineage::ancestors(scope, &found.path, &header).0.len() > known) {
         return Err(ReadError::NeedsFullRead);
     }
-    log.records_and_problems(|line, problems| {
+    log.records_and_problems(BULK, |line, _, problems| {
         thread.transcript.problems_here(problems);
         thread.take(&header, Record::parse(line)?, line)
     })?;
@@ -86,9 +86,10 @@ fn read_earlier(
 ) -> Result<(), ReadError> {
     let Some(mut log) = thread.transcript.note(Log::open(scope, path).map(Some)) else { return Ok(()) };
     let mut rewound_from = None;
-    log.records(|line, offset| {
+    log.records_and_problems(BULK, |line, at, problems| {
+        thread.transcript.problems_here(problems);
         let record = Record::parse(line)?;
-        if rewound_from.is_none() && base.is_none_or(|base| base.excludes(record.ordinal.0, offset)) {
+        if rewound_from.is_none() && base.is_none_or(|base| base.excludes(record.ordinal.0, at.offset)) {
             if !is_own {
                 return Err(Fault::Enough);
             }
@@ -100,7 +101,7 @@ fn read_earlier(
         thread.transcript.retract_range(mark..thread.transcript.mark());
         thread.state = state;
     }
-    log.problems.into_iter().for_each(|problem| thread.transcript.problem(problem));
+    thread.transcript.problems_here(&log.problems);
     Ok(())
 }
 

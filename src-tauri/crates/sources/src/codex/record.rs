@@ -4,8 +4,32 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::usage::{TokenCount, Tokens};
+use crate::reading::bulk::Places;
 use crate::reading::json::{self, Content, Maybe, Text};
 use crate::reading::time::Time;
+
+pub const BULK: Places = &[
+    "content.#.text",
+    "content.#.image_url",
+    "output",
+    "output.#.text",
+    "output.#.image_url",
+    "payload.content.#.text",
+    "payload.content.#.image_url",
+    "payload.output",
+    "payload.output.#.text",
+    "payload.output.#.image_url",
+    "payload.message",
+    "payload.images.#",
+    "payload.input",
+    "payload.result",
+    "payload.aggregated_output",
+    "payload.stdout",
+    "payload.item.content.#.text",
+    "payload.item.content.#.image_url",
+    "payload.item.aggregated_output",
+    "payload.item.stdout",
+];
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]

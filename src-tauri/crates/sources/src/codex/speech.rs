@@ -137,7 +137,7 @@ impl Thread<'_> {
         if speech.last.take_if(|last| matches!(last, Last::PromptItem { .. })).is_some() {
             return Ok(());
         }
-        let images = event.images.into_list().into_iter().filter_map(|url| parts::image_from_url(&url));
+        let images = event.images.into_list().into_iter().filter_map(parts::image_from_url);
         let content = pieces(event.content).into_iter().filter_map(part);
         let typed = parts::text(event.message).into_iter().chain(content).chain(images).collect();
         self.state.speech.last = self.prompt(header, at, &event.id, typed)?.map(|id| Last::PromptEvent { id, at });
@@ -196,7 +196,7 @@ fn prompt_kind(header: &Header) -> MessageKind {
 }
 
 pub fn part(piece: Piece) -> Option<Part> {
-    parts::text(piece.text).or_else(|| parts::image_from_url(&piece.image_url))
+    parts::text(piece.text).or_else(|| parts::image_from_url(piece.image_url))
 }
 
 /// A prompt that a person wrapped in a tag is taken for context too, and then arrives through its event.

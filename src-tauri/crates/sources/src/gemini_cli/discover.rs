@@ -9,7 +9,7 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::results::TOOL_OUTPUTS;
-use crate::reading::files::{MAX_RECORD_BYTES, io_problem, optional, plain_file_options};
+use crate::reading::files::{MAX_RECORD_BYTES, contained, io_problem, optional, plain_file_options};
 use crate::reading::time::Time;
 use crate::reading::twins;
 use crate::reading::walk::{Entry, Walk};
@@ -35,8 +35,9 @@ pub fn discover(scope: &Scope) -> Discovery {
         }
         let spilled = walk.list(&folder.path.join(TOOL_OUTPUTS), |_| false).folders;
         for (file, parent) in files {
-            let found = session(&file, Facts { parent, ..facts.clone() });
-            let Some(mut found) = walk.note(found.map_err(|error| io_problem(&file.path, &error))) else { continue };
+            let found = contained(&file.path, || session(&file, Facts { parent, ..facts.clone() }));
+            let found = found.and_then(|found| found.map_err(|error| io_problem(&file.path, &error)));
+            let Some(mut found) = walk.note(found) else { continue };
             if let Ok(at) = spilled.binary_search_by(|entry| entry.name.cmp(&format!("session-{}", found.key))) {
                 found.files.extend(walk.list(&spilled[at].path, |_| true).files.into_iter().map(|file| file.path));
             }
@@ -69,8 +70,8 @@ fn projects(walk: &mut Walk, folders: &[Entry]) -> HashMap<String, String> {
     let mut named: Vec<_> = registry.projects.into_iter().map(|(path, name)| (name, path)).collect();
     named.sort_unstable();
     for folder in folders {
-        let marker = walk.note(optional(walk.scope.read_whole(&folder.path.join(".project_root")))).unwrap_or_default();
-        let path = String::from_utf8_lossy(&marker).trim_start_matches('\u{FEFF}').trim().to_owned();
+        let marker = walk.note(optional(walk.scope.read_text(&folder.path.join(".project_root")))).unwrap_or_default();
+        let path = marker.trim_start_matches('\u{FEFF}').trim().to_owned();
         named.extend((!path.is_empty()).then(|| (folder.name.clone(), path)));
     }
     named

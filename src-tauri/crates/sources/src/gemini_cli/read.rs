@@ -5,7 +5,7 @@ use threadkeep_model::{Cause, Problem, TitleOrigin};
 
 use super::discover::is_document;
 use super::origin;
-use super::record::Record;
+use super::record::{BULK, Record};
 use super::replay::{Replay, State};
 use crate::reading::checkpoint::Checkpoint;
 use crate::reading::json;
@@ -27,7 +27,7 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
     state.is_subagent |= found.facts.parent.is_some();
     let mut replay = Replay::new(scope, &found.path, state, Transcript::new(sink, progress));
     let mut is_damaged = false;
-    log.records_and_problems(|line, problems| {
+    log.records_and_problems(BULK, |line, _, problems| {
         is_damaged |= !problems.is_empty();
         replay.transcript.problems_here(problems);
         replay.take(serde_json::from_str(line)?)
@@ -60,17 +60,25 @@ fn read_document(scope: &Scope, found: &Found, sink: &mut dyn Sink) -> ReadResul
 
 /// Takes the whole messages out of a document that is not valid JSON.
 fn salvage(replay: &mut Replay, path: &Path, bytes: &[u8]) -> Result<(), ReadError> {
-    let problem = Problem::new(path, Cause::BrokenRecord);
-    replay.transcript.problem(problem.clone());
+    let mut is_reported = false;
     let list = memmem::find(bytes, b"\"messages\"").and_then(|at| Some(at + memchr::memchr(b'[', &bytes[at..])?));
-    let mut objects = Objects::new(&bytes[list.unwrap_or_default()..]);
-    while let Ok(Some(_)) = objects.next() {
+    let (before, list) = bytes.split_at(list.unwrap_or_default());
+    let (mut objects, lines_before) = (Objects::new(list), memchr::memchr_iter(b'\n', before).count() as u64);
+    while let Ok(Some(outcome)) = objects.next() {
+        let problem = Problem::at_line(path, lines_before + objects.line, Cause::BrokenRecord);
+        // What closes the document is no message either.
+        if outcome.is_err() && !std::mem::replace(&mut is_reported, true) {
+            replay.transcript.problems_here(std::slice::from_ref(&problem));
+        }
         let text = json::decode(objects.latest());
         let record = serde_json::from_str::<Record>(&text).ok().filter(|record| !record.r#type.is_empty());
         if let Some(record) = record {
-            take(replay, record, problem.clone())?;
+            take(replay, record, problem)?;
             objects.accept();
         }
+    }
+    if !is_reported {
+        replay.transcript.problem(Problem::new(path, Cause::BrokenRecord));
     }
     Ok(())
 }

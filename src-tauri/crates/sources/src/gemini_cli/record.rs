@@ -4,8 +4,18 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use threadkeep_model::Usage;
 
+use crate::reading::bulk::Places;
 use crate::reading::json::{Content, Maybe, Text};
 use crate::reading::time::Time;
+
+pub const BULK: Places = &[
+    "content",
+    "content.#.text",
+    "content.#.inlineData.data",
+    "content.#.functionResponse.response.output",
+    "toolCalls.#.result.#.functionResponse.response.output",
+    "toolCalls.#.result.#.inlineData.data",
+];
 
 /// A header, a message, a change, or the body of a change.
 #[derive(Default, Deserialize)]

@@ -74,6 +74,6 @@ pub fn restore(scope: &Scope, transcript: &Path, part: &mut Part) -> Result<(), 
         return Ok(());
     }
     let path = names.iter().rev().fold(chats.with_file_name(TOOL_OUTPUTS), |folder, name| folder.join(name));
-    part.text = String::from_utf8_lossy(&scope.read_whole(&path)?).into_owned();
+    part.text = scope.read_text(&path)?;
     Ok(())
 }

@@ -80,8 +80,8 @@ fn list(content: Blocks) -> Vec<Block> {
 fn visible(block: Block) -> Vec<Part> {
     let mut all: Vec<_> = [block.title, block.url, block.text].into_iter().filter_map(parts::text).collect();
     match block.image_url {
-        Content::Text(url) => all.extend(parts::image_from_url(&url)),
-        nested => all.extend(nested.into_list().iter().filter_map(|image| parts::image_from_url(&image.url))),
+        Content::Text(url) => all.extend(parts::image_from_url(url)),
+        nested => all.extend(nested.into_list().iter().filter_map(|image| parts::image_from_url(&*image.url))),
     }
     for source in block.source.into_list() {
         if source.media_type.starts_with("image/") {

@@ -8,6 +8,7 @@ use super::database::Database;
 use super::storage::{self, Storage};
 use super::store::Store;
 use crate::reading::files::{file_name, folder_of, optional};
+use crate::reading::sqlite::{self, Snapshot};
 use crate::reading::twins;
 use crate::reading::walk::Walk;
 use crate::{Discovery, Environment, Found, Scope};
@@ -44,10 +45,7 @@ pub fn discover(scope: &Scope, environment: &Environment) -> Discovery {
     let mut walk = Walk::new(scope);
     let mut sessions = Vec::new();
     for path in databases(&scope.root, environment) {
-        // A read without locks fails if OpenCode starts meanwhile.
-        let listed = list(scope, &path)
-            .or_else(|problem| if problem.cause == Cause::ReadFailed { list(scope, &path) } else { Err(problem) });
-        if let Some(mut listed) = walk.note(optional(listed)) {
+        if let Some(mut listed) = walk.note(optional(sqlite::list(scope, &path, list))) {
             sessions.append(&mut listed.sessions);
             walk.problems.append(&mut listed.problems);
         }
@@ -61,10 +59,8 @@ pub fn discover(scope: &Scope, environment: &Environment) -> Discovery {
     walk.finish(twins::fold(sessions, |copy, first| updated_at(copy) <= updated_at(first)))
 }
 
-fn list(scope: &Scope, path: &Path) -> Result<Discovery, Problem> {
-    let database = Database::open(scope, path, "")?;
-    let sessions = database.sessions()?;
-    let unread = database.has_unread_tables().then(|| Problem::new(path, Cause::UnsupportedVersion));
-    database.verify()?;
-    Ok(Discovery { sessions, problems: unread.into_iter().collect() })
+fn list(snapshot: &Snapshot) -> Result<Discovery, Problem> {
+    let database = Database { snapshot, session: "" };
+    let unread = database.has_unread_tables().then(|| Problem::new(&snapshot.path, Cause::UnsupportedVersion));
+    Ok(Discovery { sessions: database.sessions()?, problems: unread.into_iter().collect() })
 }

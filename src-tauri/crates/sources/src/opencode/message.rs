@@ -7,6 +7,7 @@ use threadkeep_model::{Message, MessageKind, Part, PartKind, Problem};
 use super::record::{Info, Piece, ToolState};
 use crate::Scope;
 use crate::reading::files::{optional, recorded_components};
+use crate::reading::json::Text;
 use crate::reading::parts;
 
 const SHELL_NOTICE: &str = "The following tool was executed by the user";
@@ -48,7 +49,7 @@ impl<'a> Draft<'a> {
             "text" => self.speech.extend(parts::text(piece.text)),
             "subtask" => self.command(&piece.prompt),
             "reasoning" => self.speech.extend(parts::reasoning(piece.text)),
-            "file" => match image(&piece) {
+            "file" => match image(&piece.mime, piece.url) {
                 Some(image) => self.speech.push(image),
                 None => self.context.extend(parts::text(piece.filename)),
             },
@@ -92,8 +93,8 @@ impl<'a> Draft<'a> {
         let recorded = state.metadata.unwrap_or_default().output_path;
         // The recorded path may be another machine's. OpenCode clears these files away, so a missing one is no problem.
         if let Some(name) = recorded_components(&recorded).next().and_then(|name| Path::new(name).file_name()) {
-            match optional(self.scope.read_whole(&self.scope.root.join("tool-output").join(name))) {
-                Ok(Some(bytes)) => output = String::from_utf8_lossy(&bytes).into_owned(),
+            match optional(self.scope.read_text(&self.scope.root.join("tool-output").join(name))) {
+                Ok(Some(whole)) => output = whole,
                 unread => {
                     self.is_whole = false;
                     self.problems.extend(unread.err());
@@ -101,7 +102,7 @@ impl<'a> Draft<'a> {
             }
         }
         self.results.push(Part::tool_result(call_id, output, is_error));
-        self.results.extend(state.attachments.into_list().iter().filter_map(image));
+        self.results.extend(state.attachments.into_list().into_iter().filter_map(|file| image(&file.mime, file.url)));
     }
 
     fn flush(&mut self) {
@@ -128,6 +129,6 @@ impl<'a> Draft<'a> {
     }
 }
 
-fn image(file: &Piece) -> Option<Part> {
-    parts::image_from_url(&file.url).filter(|part| part.kind == PartKind::Image && file.mime.starts_with("image/"))
+fn image(media_type: &str, url: Text) -> Option<Part> {
+    parts::image_from_url(url).filter(|part| part.kind == PartKind::Image && media_type.starts_with("image/"))
 }

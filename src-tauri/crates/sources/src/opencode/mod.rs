@@ -1,6 +1,5 @@
 //! OpenCode: all sessions in one SQLite database or, in older versions, a JSON file for every message and part.
 
-mod connect;
 mod database;
 pub mod discover;
 mod message;
@@ -14,6 +13,7 @@ use std::path::{Path, PathBuf};
 use threadkeep_model::Agent;
 
 use crate::reading::files::folder_of;
+use crate::reading::sqlite;
 use crate::{Discovery, Environment, Found, ReadResult, Scope, Sink, Source};
 
 pub struct OpenCode;
@@ -40,7 +40,7 @@ impl Source for OpenCode {
 
     fn catalog_files(&self, root: &Path, environment: &Environment) -> Vec<PathBuf> {
         let databases = discover::databases(root, environment);
-        databases.into_iter().flat_map(|path| [connect::beside(&path, "-wal"), path]).collect()
+        databases.into_iter().flat_map(|path| [sqlite::beside(&path, "-wal"), path]).collect()
     }
 
     fn discover(&self, scope: &Scope, environment: &Environment) -> Discovery {

@@ -11,6 +11,7 @@ use super::storage::Storage;
 use super::store::{Entry, Store};
 use crate::reading::checkpoint::Checkpoint;
 use crate::reading::ids::derived;
+use crate::reading::sqlite::Snapshot;
 use crate::reading::time::Span;
 use crate::reading::transcript::{Progress, Transcript};
 use crate::{Facts, Found, ReadError, ReadResult, Reading, Scope, Sink, SourceParent};
@@ -61,7 +62,7 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
                 ..Reading::default()
             });
         }
-        Some(id) => &Database::open(scope, &found.path, id)?,
+        Some(id) => &Database { snapshot: &Snapshot::open(scope, &found.path)?, session: id },
         None => &Storage { scope, path: &found.path },
     };
     let Checkpoint { progress, mut state, .. } = earlier;
@@ -161,12 +162,12 @@ impl Reader<'_> {
         let mut info = None::<Info>;
         let problems =
             self.store.message(id, &mut |json| serde_json::from_str(json).map(|parsed| info = Some(parsed)))?;
-        self.report(problems, transcript);
+        self.report(&problems, transcript);
         let Some(info) = info else { return Ok(()) };
         let mut draft = Draft::new(self.scope, id, &info, self.is_subagent);
         let problems = self.store.parts(id, &mut |json| serde_json::from_str(json).map(|piece| draft.take(piece)))?;
         draft.finish();
-        self.report(problems.into_iter().chain(draft.problems), transcript);
+        self.report(&draft.problems, transcript);
         self.note_facts(&info, transcript);
 
         let is_finished = match info.finish.0.as_deref() {
@@ -181,11 +182,12 @@ impl Reader<'_> {
                 return Err(ReadError::NeedsFullRead);
             }
             let is_reply = message.kind == MessageKind::Reply;
-            transcript.send_as(message, is_whole)?;
+            transcript.send_as(message, is_whole && problems.is_empty())?;
             if is_reply && !is_finished {
                 transcript.expect_more();
             }
         }
+        self.report(&problems, transcript);
         if is_silent && info.finish.0.as_deref() == Some("stop") && !info.summary.is_true() {
             transcript.end_turn(TurnStatus::Completed);
         }
@@ -203,10 +205,8 @@ impl Reader<'_> {
         }
     }
 
-    fn report(&mut self, problems: impl IntoIterator<Item = Problem>, transcript: &mut Transcript) {
-        for problem in problems {
-            self.state.is_provisional = true;
-            transcript.problem(problem);
-        }
+    fn report(&mut self, problems: &[Problem], transcript: &mut Transcript) {
+        self.state.is_provisional |= !problems.is_empty();
+        transcript.problems_here(problems);
     }
 }

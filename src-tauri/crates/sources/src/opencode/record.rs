@@ -4,8 +4,11 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use threadkeep_model::Usage;
 
+use crate::reading::bulk::Places;
 use crate::reading::json::{Content, Maybe, Text};
 use crate::reading::time::Time;
+
+pub const BULK: Places = &["text", "url", "state.output", "state.input.*", "state.attachments.#.url"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

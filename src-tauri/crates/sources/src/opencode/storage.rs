@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use threadkeep_model::{Cause, Problem};
 
-use super::record::{Info, Session};
+use super::record::{BULK, Info, Session};
 use super::store::{Entry, Store, Take};
+use crate::reading::bulk;
 use crate::reading::files::file_name;
 use crate::reading::ids::hash;
-use crate::reading::json;
-use crate::reading::log::Stamp;
+use crate::reading::stamp::Stamp;
 use crate::reading::walk::Walk;
 use crate::{Found, Scope};
 
@@ -56,7 +56,8 @@ impl Storage<'_> {
     }
 
     fn record(&self, path: &Path, take: Take) -> Result<(), Problem> {
-        take(&json::decode(&self.scope.read_whole(path)?)).map_err(|_| Problem::new(path, Cause::BrokenRecord))
+        let taken = bulk::with_text(self.scope.read_whole(path)?, BULK, take);
+        taken.map_err(|_| Problem::at_line(path, 1, Cause::BrokenRecord))
     }
 }
 

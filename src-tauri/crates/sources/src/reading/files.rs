@@ -2,6 +2,7 @@
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, ErrorKind, Read};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -35,11 +36,25 @@ impl Scope {
         Ok(bytes)
     }
 
+    pub(crate) fn read_text(&self, path: &Path) -> Result<String, Problem> {
+        self.read_whole(path).map(json::lossy)
+    }
+
     /// A JSON document that need not exist.
     pub(crate) fn read_json<T: DeserializeOwned>(&self, path: &Path) -> Result<Option<T>, Problem> {
         let Some(bytes) = optional(self.read_whole(path))? else { return Ok(None) };
-        serde_json::from_str(&json::decode(&bytes)).map_err(|_| Problem::new(path, Cause::BrokenRecord))
+        let parsed = contained(path, || serde_json::from_str(&json::decode(&bytes)))?;
+        parsed.map_err(|_| Problem::new(path, Cause::BrokenRecord))
     }
+}
+
+/// A panic while `work` parses a file costs that file alone, also where many are opened to list them.
+pub fn contained<T>(path: &Path, work: impl FnOnce() -> T) -> Result<T, Problem> {
+    let work = AssertUnwindSafe(|| {
+        fail::fail_point!(&format!("parse {}", path.display()));
+        work()
+    });
+    catch_unwind(work).map_err(|_| Problem::new(path, Cause::ReaderFault))
 }
 
 /// Options that neither wait for a named pipe's other end nor follow a link.

@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use threadkeep_model::{Cause, Problem};
 
+use super::bulk::{self, HUGE_BYTES, Places};
 use super::files::MAX_RECORD_BYTES;
 use super::json;
 use super::salvage::salvage;
@@ -50,14 +51,15 @@ pub struct Lines<'a, F> {
     pub path: &'a Path,
     pub cursor: &'a mut Cursor,
     pub problems: &'a mut Vec<Problem>,
-    /// Gets each record, the offset of its line and the problems so far.
+    pub bulk: Places,
+    /// Gets each record, where its line starts, and the problems so far.
     pub take: F,
 }
 
 /// `Break(None)` ends the read without an error.
 type Flow = ControlFlow<Option<ReadError>>;
 
-impl<F: FnMut(&str, u64, &[Problem]) -> Result<(), Fault>> Lines<'_, F> {
+impl<F: FnMut(&str, Cursor, &[Problem]) -> Result<(), Fault>> Lines<'_, F> {
     pub fn read(mut self, input: impl BufRead) -> Result<(), ReadError> {
         match self.read_lines(input) {
             ControlFlow::Break(Some(error)) => Err(error),
@@ -72,7 +74,7 @@ impl<F: FnMut(&str, u64, &[Problem]) -> Result<(), Fault>> Lines<'_, F> {
         loop {
             let buffer = match input.fill_buf() {
                 Ok([]) if length > MAX_RECORD_BYTES => return self.skip_oversized(length),
-                Ok([]) => return self.take_unfinished(&gathered),
+                Ok([]) => return self.take_unfinished(gathered),
                 Ok(buffer) => buffer,
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
                 Err(error) => return self.fail(&error),
@@ -90,7 +92,11 @@ impl<F: FnMut(&str, u64, &[Problem]) -> Result<(), Fault>> Lines<'_, F> {
                 if length > MAX_RECORD_BYTES {
                     self.skip_oversized(length)?;
                 } else {
-                    self.take_line(if is_whole { piece } else { &gathered })?;
+                    if is_whole {
+                        self.take_line(piece)?
+                    } else {
+                        self.take_gathered(gathered)?
+                    }
                     self.cursor.offset += length as u64;
                 }
                 self.cursor.line += 1;
@@ -101,10 +107,17 @@ impl<F: FnMut(&str, u64, &[Problem]) -> Result<(), Fault>> Lines<'_, F> {
         }
     }
 
+    fn take_gathered(&mut self, line: Vec<u8>) -> Flow {
+        if line.len() < HUGE_BYTES {
+            return self.take_line(&line);
+        }
+        bulk::with_text(line, self.bulk, |line| self.take_line(line.as_bytes()))
+    }
+
     fn take_line(&mut self, line: &[u8]) -> Flow {
         let line = line.trim_ascii();
         if line.starts_with(b"{") {
-            match (self.take)(&json::decode(line), self.cursor.offset, self.problems) {
+            match (self.take)(&json::decode(line), *self.cursor, self.problems) {
                 Err(Fault::Unparsed) => {}
                 outcome => return self.settle(outcome),
             }
@@ -117,19 +130,24 @@ impl<F: FnMut(&str, u64, &[Problem]) -> Result<(), Fault>> Lines<'_, F> {
     }
 
     /// A last line without its newline: whole records are taken, and a torn one waits for the next read.
-    fn take_unfinished(&mut self, line: &[u8]) -> Flow {
-        let found = salvage(line, false);
+    fn take_unfinished(&mut self, mut line: Vec<u8>) -> Flow {
+        let found = salvage(&line, false);
         let Some(end) = found.records.last().map(|record| record.end) else { return Flow::Continue(()) };
         if found.is_damaged {
             self.report(Cause::BrokenRecord);
         }
-        found.records.into_iter().try_for_each(|record| self.take_one(&line[record]))?;
+        if found.records.len() == 1 && found.records[0].start == 0 {
+            line.truncate(end);
+            self.take_gathered(line)?;
+        } else {
+            found.records.into_iter().try_for_each(|record| self.take_one(&line[record]))?;
+        }
         self.cursor.offset += end as u64;
         Flow::Continue(())
     }
 
     fn take_one(&mut self, record: &[u8]) -> Flow {
-        let outcome = (self.take)(&json::decode(record), self.cursor.offset, self.problems);
+        let outcome = (self.take)(&json::decode(record), *self.cursor, self.problems);
         self.settle(outcome)
     }
 

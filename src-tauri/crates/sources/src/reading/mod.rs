@@ -1,6 +1,8 @@
 //! What every agent's reader needs: safe file access, JSON lines, checkpoints, ids and turns.
 
+pub mod bulk;
 pub mod checkpoint;
+mod digest;
 pub mod files;
 pub mod ids;
 pub mod json;
@@ -9,6 +11,8 @@ pub mod log;
 pub mod objects;
 pub mod parts;
 mod salvage;
+pub mod sqlite;
+pub mod stamp;
 pub mod tags;
 pub mod time;
 pub mod transcript;

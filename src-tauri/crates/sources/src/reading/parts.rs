@@ -45,11 +45,14 @@ pub fn command_line(mut words: Vec<String>) -> String {
 }
 
 /// An inline image, or the address of a remote one as text.
-pub fn image_from_url(url: &str) -> Option<Part> {
-    match url.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
-        Some((media_type, data)) => Some(Part::image(media_type, data)),
-        None => text(url),
-    }
+pub fn image_from_url(url: impl Into<String>) -> Option<Part> {
+    let mut url = url.into();
+    let Some((media_type, data)) = url.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) else {
+        return text(url);
+    };
+    let (media_type, start) = (media_type.to_owned(), url.len() - data.len());
+    url.drain(..start);
+    Some(Part::image(media_type, url))
 }
 
 /// `None` for blank text.

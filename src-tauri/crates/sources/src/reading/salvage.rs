@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
+use super::json::BYTE_ORDER_MARK;
 
 #[derive(Default)]
 pub struct Salvage {

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use threadkeep_model::{Cause, Message, MessageKind, Problem, TurnStatus, Usage};
 
+use super::bulk::HUGE_BYTES;
 use super::checkpoint::remember;
 use super::ids::hash;
 use super::turns::{Beat, Exchange, Outline, Turns};
@@ -68,8 +69,11 @@ impl<'a> Transcript<'a> {
         if self.held.as_ref().is_some_and(|(held, _)| held.id != message.id) {
             self.flush()?;
         }
+        // A huge message is not kept while the next record is read. A prompt must be, as it may be reclassified.
+        let bytes: usize = message.parts.iter().map(|part| part.text.len()).sum();
+        let can_wait = bytes < HUGE_BYTES || message.kind == MessageKind::Prompt;
         self.held = Some((message, is_whole));
-        Ok(())
+        if can_wait { Ok(()) } else { self.flush() }
     }
 
     /// Whether a live message has this id. Of earlier reads, only the last few messages are known.

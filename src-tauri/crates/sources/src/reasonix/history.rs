@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use threadkeep_model::{Cause, Message};
 
-use super::message::Stored;
+use super::message::{Label, Stored};
 use super::user_text;
 use crate::reading::ids::{ContentIds, hash};
 use crate::reading::lines::Fault;
@@ -50,8 +50,9 @@ impl<'a> History<'a> {
         let (kind, parts) = stored.into_parts(self.is_subagent);
         // Logs are rewritten with new times, so no time goes into an id.
         let id = own_id.map_or_else(|| self.state.ids.next(None, kind.role().name(), &parts), Ok)?;
-        self.records.insert(id.clone(), hash(record));
-        if self.outgoing.remove(&id) == self.records.get(&id).copied() {
+        let digest = hash(record);
+        self.records.insert(id.clone(), digest);
+        if self.outgoing.remove(&id) == Some(digest) {
             return Ok(());
         }
         self.state.span.include(at);
@@ -78,7 +79,7 @@ impl<'a> History<'a> {
     }
 
     pub fn upsert(&mut self, record: &str, at: Option<i64>) -> Result<(), Fault> {
-        if !self.transcript.holds(&serde_json::from_str::<Stored>(record)?.id) {
+        if !self.transcript.holds(&serde_json::from_str::<Label>(record)?.id) {
             self.transcript.require_all()?;
         }
         self.append(record, None, at)

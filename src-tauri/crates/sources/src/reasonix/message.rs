@@ -6,9 +6,29 @@ use serde_json::value::RawValue;
 use threadkeep_model::{MessageKind, Part};
 
 use super::user_text;
+use crate::reading::bulk::Places;
 use crate::reading::json::{Content, Maybe, Text};
 use crate::reading::parts;
 use crate::reading::time::Time;
+
+/// In a plain transcript, in both kinds of log, in a blob and in a commit.
+pub const BULK: Places = &[
+    "content",
+    "raw_content",
+    "images.#",
+    "messages.#.content",
+    "messages.#.raw_content",
+    "messages.#.images.#",
+    "msgs.#.content",
+    "msgs.#.raw_content",
+    "msgs.#.images.#",
+    "message.content",
+    "message.raw_content",
+    "message.images.#",
+    "events.#.payload.message.content",
+    "events.#.payload.message.raw_content",
+    "events.#.payload.message.images.#",
+];
 
 /// The name of the made-up tool whose "result" is a reply that was cut off.
 const CUT_OFF: &str = "__reasonix_local_only__";
@@ -72,6 +92,14 @@ pub struct Ending {
     pub has_reason: bool,
 }
 
+/// A message's `id` and `role`, without taking its text.
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Label<'a> {
+    pub role: Text<'a>,
+    pub id: Text<'a>,
+}
+
 impl Stored<'_> {
     pub fn ending(&self) -> Option<Ending> {
         let unexplained = Interruption::default();
@@ -96,16 +124,24 @@ impl Stored<'_> {
         if all.is_empty() && kind == MessageKind::Context && !images.is_empty() {
             kind = MessageKind::Instruction;
         }
-        all.extend(images.iter().filter_map(|url| parts::image_from_url(url)));
+        all.extend(images.into_iter().filter_map(parts::image_from_url));
         (kind, all)
     }
 
-    fn user_parts(&self, is_subagent: bool) -> (MessageKind, Vec<Part>) {
+    fn user_parts(self, is_subagent: bool) -> (MessageKind, Vec<Part>) {
         // A subagent's `raw_content` is its parent's prompt, not its task.
         let raw = Some(&*self.raw_content).filter(|raw| !raw.trim().is_empty() && !is_subagent);
         let typed = raw.or(self.provider_content.map(|_| &*self.content));
         let (kind, text) = user_text::classify(&self.origin, &self.content, typed);
         let kind = if is_subagent && kind == MessageKind::Prompt { MessageKind::Instruction } else { kind };
+        let is_all_of = |field: &str| std::ptr::eq(&*text, field);
+        let text = if is_all_of(&self.raw_content) {
+            self.raw_content.0
+        } else if is_all_of(&self.content) {
+            self.content.0
+        } else {
+            text
+        };
         (kind, Vec::from_iter(parts::text(text)))
     }
 

@@ -7,6 +7,5 @@ mod opencode;
 mod opencode_files;
 mod plain_lists;
 mod samples;
-#[allow(dead_code, reason = "the other test binary uses the rest")]
-#[path = "../sources/support.rs"]
-mod support;
+
+use threadkeep_testbed::reader as support;

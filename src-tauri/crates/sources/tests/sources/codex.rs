@@ -350,10 +350,16 @@ fn database(home: &Home, name: &str, title: &str) -> Connection {
 fn names_are_read_from_the_index_and_the_database_without_a_trace() {
     let home = CodexLegacy.home(CodexLegacy.bytes(&chat(&["a"])));
     let mut stored = home.read_only();
+    // The writer is in this process, so SQLite gives the reader its writable map of the index.
+    let files = || {
+        let mut files = snapshot(&home.path);
+        files.entry(home.path.join(".codex/state_12.sqlite-shm")).and_modify(Vec::clear);
+        files
+    };
     let mut title = || {
-        let before = snapshot(&home.path);
+        let before = files();
         assert!(!home.sync(&home.only(), &mut stored));
-        assert!(before == snapshot(&home.path));
+        assert!(before == files());
         stored.title().unwrap().to_owned()
     };
     home.write(

@@ -9,7 +9,7 @@ use serde_json::json;
 use threadkeep_model::Cause;
 use threadkeep_sources::ReadError;
 
-use crate::formats::{Act, Format, LINE_FORMATS, all_formats, chat};
+use crate::formats::{Act, Format, LINE_FORMATS, chat, log_formats};
 use crate::support::{Stored, lines};
 
 const TEXTS: [&str; 6] = ["one", "two", "three", "four", "five", "six"];
@@ -148,6 +148,7 @@ fn a_repeated_id_appears_once() {
         Format::ReasonixList,
         Format::ReasonixGraph,
         Format::ReasonixV3,
+        Format::GeminiLog,
     ];
     for format in have_ids {
         let text = each_line_with(&lines(&format.records(&chat(&TEXTS))), "three", |line| line.repeat(2));
@@ -196,7 +197,7 @@ fn any_change_but_growth_is_noticed() {
     // The changed word lies outside the windows that a checkpoint's fingerprint covers.
     let random = &mut StdRng::seed_from_u64(1);
     let padding: String = (0..9000).map(|_| random.random_range('a'..='z')).collect();
-    for format in all_formats() {
+    for format in log_formats() {
         let with = |word| format.bytes(&chat(&[&padding, word, &padding]));
         let (before, same_size) = (with("left"), with("lift"));
         let longer = format.bytes(&chat(&["Something else", &padding, &padding, &padding]));
@@ -244,7 +245,7 @@ fn a_line_over_the_limit_is_skipped() {
 fn scrambled_bytes_never_panic_or_hide_what_precedes_them() {
     let mut acts = chat(&["first", "second", "third"]);
     acts.extend([Act::Tools(2), Act::Compact, Act::Interrupt, Act::Prompt("é😀\n".into()), Act::Reply("x".into())]);
-    for format in all_formats() {
+    for format in log_formats() {
         let (clean, safe) = (format.bytes(&acts), format.bytes(&acts[..2]).len());
         let home = format.home("");
         for seed in 0..60 {

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use threadkeep_model::Agent;
-use threadkeep_sources::Environment;
+use threadkeep_sources::{Environment, SOURCES};
 
-use crate::formats::{Format, all_formats, chat};
+use crate::formats::{Format, chat, log_formats};
 use crate::support::{Home, source};
 
 #[test]
@@ -25,7 +25,7 @@ fn variables_move_the_roots() {
 
 #[test]
 fn a_missing_root_is_empty_and_no_problem() {
-    for agent in [Agent::ClaudeCode, Agent::Codex, Agent::Reasonix] {
+    for agent in SOURCES.iter().map(|source| source.agent()) {
         let discovery = Home::new(agent).discover();
         assert_eq!((discovery.sessions, discovery.problems), (vec![], vec![]));
     }
@@ -33,8 +33,9 @@ fn a_missing_root_is_empty_and_no_problem() {
 
 #[test]
 fn an_empty_file_is_a_session_without_messages() {
-    for format in all_formats() {
-        let stored = format.home("").read_only();
+    for format in log_formats() {
+        let (home, found) = format.emptied();
+        let stored = home.read(&found);
         assert_eq!((stored.messages, stored.problems), (vec![], vec![]), "{format:?}");
     }
 }
@@ -95,7 +96,7 @@ mod unix {
 
     #[test]
     fn a_file_that_became_something_else_is_refused() {
-        for format in all_formats() {
+        for format in log_formats() {
             let bytes = format.bytes(&chat(&["Hi"]));
             let home = format.home(&bytes);
             let (found, path) = (home.only(), home.path.join(format.path()));

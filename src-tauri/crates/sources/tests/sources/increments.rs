@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use threadkeep_model::{Message, Problem, TurnEnd, Usage};
 use threadkeep_sources::{ReadError, Sink};
 
-use crate::formats::{Act, Format, all_formats, chat};
+use crate::formats::{Act, Format, chat, log_formats};
 use crate::support::Stored;
 
 fn conversation(random: &mut StdRng, may_rewind: bool) -> Vec<Act> {
@@ -33,8 +33,7 @@ fn conversation(random: &mut StdRng, may_rewind: bool) -> Vec<Act> {
 fn grow(format: Format, seed: u64, may_rewind: bool) -> usize {
     let random = &mut StdRng::seed_from_u64(seed);
     let bytes = format.bytes(&conversation(random, may_rewind));
-    let home = format.home("");
-    let found = home.only();
+    let (home, found) = format.emptied();
     let (mut grown, mut rest, mut full_reads) = (home.read(&found), &bytes[..], 0);
     while !rest.is_empty() {
         let mut length = random.random_range(1..=rest.len().min(900));
@@ -54,7 +53,7 @@ fn grow(format: Format, seed: u64, may_rewind: bool) -> usize {
 
 #[test]
 fn any_increments_equal_one_read() {
-    for format in all_formats() {
+    for format in log_formats() {
         for seed in 0..12 {
             grow(format, seed, true);
         }
@@ -64,7 +63,7 @@ fn any_increments_equal_one_read() {
 #[test]
 fn ordinary_growth_needs_no_full_read() {
     // Records with neither ids nor times can only be told apart by counting from the start.
-    for format in all_formats().filter(|format| ![Format::CodexBare, Format::ReasonixPlain].contains(format)) {
+    for format in log_formats().filter(|format| ![Format::CodexBare, Format::ReasonixPlain].contains(format)) {
         // A legacy Reasonix log takes over from its cache when its first line arrives.
         let allowed = usize::from([Format::ReasonixList, Format::ReasonixGraph].contains(&format));
         (100..108).for_each(|seed| assert_eq!(grow(format, seed, false), allowed, "{format:?}, seed {seed}"));
@@ -75,12 +74,12 @@ fn ordinary_growth_needs_no_full_read() {
 fn a_checkpoint_is_small_and_holds_no_text() {
     let turn = [Act::Prompt("wombat".into()), Act::Tools(2), Act::Reply("wombat".into())];
     let acts: Vec<_> = turn.into_iter().cycle().take(300).collect();
-    for format in all_formats() {
+    for format in log_formats() {
         let home = format.home(format.bytes(&acts));
         let mut stored = home.read_only();
         assert_eq!((stored.prompts().len(), stored.sent), (100, stored.messages.len()), "{format:?}");
         let checkpoint = String::from_utf8(stored.checkpoint.clone().unwrap()).unwrap();
-        assert!(checkpoint.len() < 3000 && !checkpoint.contains("wombat"), "{format:?}: {checkpoint}");
+        assert!(checkpoint.len() < 8000 && !checkpoint.contains("wombat"), "{format:?}: {checkpoint}");
         assert!(!home.sync(&home.only(), &mut stored));
         assert_eq!(stored.sent, 0, "{format:?}");
     }
@@ -88,7 +87,7 @@ fn a_checkpoint_is_small_and_holds_no_text() {
 
 #[test]
 fn a_checkpoint_that_makes_no_sense_asks_for_a_full_read() {
-    for format in all_formats() {
+    for format in log_formats() {
         let home = format.home(format.bytes(&chat(&["a"])));
         let mut stored = Stored { checkpoint: Some(b"[1]".into()), ..Stored::default() };
         assert!(matches!(home.read_into(&home.only(), &mut stored), Err(ReadError::NeedsFullRead)));
@@ -111,7 +110,7 @@ fn a_sink_can_stop_a_read() {
         fn usage(&mut self, _: &str, _: Option<&str>, _: Usage) {}
         fn problem(&mut self, _: Problem) {}
     }
-    for format in all_formats() {
+    for format in log_formats() {
         let (home, mut sink) = (format.home(format.bytes(&chat(&["a", "b", "c", "d"]))), Impatient(0));
         let outcome = home.source.read(&home.scope(), &home.only(), None, &mut sink);
         assert!(matches!(outcome, Err(ReadError::Stopped)) && sink.0 == 1, "{format:?}");

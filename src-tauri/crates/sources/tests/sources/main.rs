@@ -3,9 +3,10 @@ mod claude_code;
 mod codex;
 mod damage;
 mod folders;
-mod formats;
+mod huge;
 mod increments;
 mod reasonix_canonical;
 mod reasonix_legacy;
 mod samples;
-mod support;
+
+use threadkeep_testbed::{formats, reader as support};

@@ -9,10 +9,12 @@ use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 use threadkeep_model::{Cause, Problem, TurnStatus};
 
-use crate::reading::json::{self, Text};
+use crate::reading::bulk;
+use crate::reading::json::Text;
 use crate::reading::lines::Fault;
 use crate::reading::time::Time;
 use crate::reasonix::history::History;
+use crate::reasonix::message::BULK;
 use crate::{ReadError, Scope};
 
 /// These repeat what messages hold, or describe the model's view or the runtime rather than the conversation.
@@ -112,8 +114,11 @@ impl Session<'_> {
             None => event.inline_payload().or_else(|| Some(b"{}".into())),
         };
         let Some(bytes) = bytes else { return Ok(()) };
-        let text = json::decode(&bytes);
-        let payload = || serde_json::from_str::<Payload>(&text);
+        bulk::with_text(bytes, BULK, |text| self.apply_payload(event, text, at))
+    }
+
+    fn apply_payload(&mut self, event: &Event, text: &str, at: Option<i64>) -> Result<(), Fault> {
+        let payload = || serde_json::from_str::<Payload>(text);
         let message = || Ok::<_, Fault>(payload()?.message.ok_or(Fault::Unparsed)?.get());
         let history = &mut self.history;
         match &*event.kind {

@@ -76,7 +76,7 @@ pub fn discover(walk: &mut Walk, parent: &Path, store: &str) -> Vec<Found> {
     for folder in walk.list(&parent.join(store), |_| false).folders {
         let mut exists = |name| {
             let path = folder.path.join(name);
-            walk.note(optional(path.symlink_metadata().map_err(|error| io_problem(&folder.path, &error)))).is_some()
+            walk.note(optional(path.metadata().map_err(|error| io_problem(&path, &error)))).is_some()
         };
         let is_session = !folder.name.starts_with('.') && exists(MANIFEST);
         let Some(log) = [FRAMES, LINES].into_iter().find(|log| is_session && exists(log)) else { continue };

@@ -5,12 +5,12 @@ use super::events::{Commit, Event, Payload, Session, Settings};
 use super::folder::{self, FRAMES, Header, Manifest};
 use super::frames::{Frames, Stop};
 use crate::reading::checkpoint::Checkpoint;
-use crate::reading::files::{folder_of, io_problem};
+use crate::reading::files::{contained, folder_of, io_problem};
 use crate::reading::lines::{Cursor, Fault, MAX_PROBLEMS};
 use crate::reading::log::Log;
 use crate::reading::transcript::Transcript;
 use crate::reasonix::history::{History, HistoryState};
-use crate::reasonix::message::Stored;
+use crate::reasonix::message::{BULK, Stored};
 use crate::reasonix::{places, user_text};
 use crate::{Facts, Found, ReadError, ReadResult, Scope, Sink, SourceParent, SourceTitle};
 
@@ -47,11 +47,16 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
     let State { history, settings, mut sequence } = state;
     let mut session = Session { scope, content_root, history: History::new(history, transcript, false), settings };
     if log.path.ends_with(FRAMES) {
-        read_frames(&mut log, &mut session, &mut sequence)?;
+        contained(log.path, || read_frames(&mut log, &mut session, &mut sequence))??;
     } else {
-        log.records_and_problems(|line, problems| {
+        let path = log.path;
+        log.records_and_problems(BULK, |line, at, problems| {
             session.history.transcript.problems_here(problems);
-            let skipped = sequence.apply(&serde_json::from_str(line)?, &mut session)?;
+            let commit = serde_json::from_str(line)?;
+            if problems.is_empty() && sequence.has_gap_before(&commit) {
+                session.history.transcript.problems_here(&[Problem::at_line(path, at.line + 1, Cause::BrokenRecord)]);
+            }
+            let skipped = sequence.apply(&commit, &mut session)?;
             skipped.map_or(Ok(()), |cause| Err(Fault::Problem(cause)))
         })?;
     }
@@ -68,6 +73,7 @@ fn read_frames(log: &mut Log, session: &mut Session, sequence: &mut Sequence) ->
     while log.cursor.offset < log.stamp.size {
         let problem = |cause| Problem::at_line(log.path, log.cursor.line + 1, cause);
         let (commit, lost) = match frames.commit() {
+            Ok(commit) if sequence.has_gap_before(&commit) => (commit, Some(Cause::BrokenRecord)),
             Ok(commit) => (commit, None),
             Err(stop) => {
                 let Some(commit) = frames.commit_after(log.cursor.offset) else {
@@ -94,7 +100,11 @@ fn read_frames(log: &mut Log, session: &mut Session, sequence: &mut Sequence) ->
 }
 
 impl Sequence {
-    /// Applies a commit unless it is a repeat, and returns why something in or before it was skipped.
+    fn has_gap_before(&self, commit: &Commit) -> bool {
+        !commit.events.is_empty() && commit.first_seq > self.last.saturating_add(1)
+    }
+
+    /// Applies a commit unless it is a repeat, and returns why something in it was skipped.
     fn apply(&mut self, commit: &Commit, session: &mut Session) -> Result<Option<Cause>, ReadError> {
         if commit.events.is_empty() {
             return Ok(None);
@@ -102,9 +112,8 @@ impl Sequence {
         if (1..=self.last).contains(&commit.first_seq) {
             return Ok(Some(Cause::BrokenRecord));
         }
-        let has_gap = commit.first_seq > self.last.saturating_add(1);
         self.last = commit.first_seq.saturating_add(commit.events.len() as u64 - 1);
-        Ok(session.apply(commit)?.or(has_gap.then_some(Cause::BrokenRecord)))
+        session.apply(commit)
     }
 }
 
@@ -140,6 +149,6 @@ pub fn recorded_project(scope: &Scope, found: &Found) -> Option<String> {
         let log = Log::open(scope, found.files.first()?).ok()?;
         let mut frames = Frames::new(&log.file, 0, log.stamp.size).ok()?;
         let mut commits = std::iter::from_fn(|| frames.commit().ok()).take(COMMITS_BEFORE_WORKSPACE);
-        commits.find_map(|commit| commit.events.iter().find_map(workspace))
+        contained(log.path, || commits.find_map(|commit| commit.events.iter().find_map(workspace))).ok()?
     })
 }

@@ -11,7 +11,7 @@ use crate::reading::time::Time;
 use crate::reading::transcript::Transcript;
 use crate::reasonix::branch_meta::BranchMeta;
 use crate::reasonix::history::{History, HistoryState};
-use crate::reasonix::message::Stored;
+use crate::reasonix::message::{BULK, Label};
 use crate::reasonix::places::MAIN_HEAD;
 use crate::{Facts, Found, ReadError, ReadResult, Scope, Sink, SourceParent, SourceTitle};
 
@@ -51,11 +51,13 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
     if schema == Some(Schema::Graph) && position.is_none() {
         state.leaf = read_graph(&mut log, found, head, &mut history)?;
     } else {
-        log.records_and_problems(|line, problems| {
+        let path = log.path;
+        log.records_and_problems(BULK, |line, at, problems| {
             history.transcript.problems_here(problems);
+            let gap = || problems.is_empty().then(|| Problem::at_line(path, at.line + 1, Cause::BrokenRecord));
             match schema {
                 None => history.append(line, None, None),
-                Some(Schema::List) => take_list_entry(line, &mut history, &mut state.length),
+                Some(Schema::List) => take_list_entry(line, &mut history, &mut state.length, gap),
                 Some(Schema::Graph) => extend_head(line, head, &mut history, &mut state.leaf),
             }
         })?;
@@ -78,7 +80,13 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
     Checkpoint::finish(log, transcript, state, facts)
 }
 
-fn take_list_entry(line: &str, history: &mut History, length: &mut usize) -> Result<(), Fault> {
+/// `gap` is the problem to report if messages are missing before this entry, unless one already explains that.
+fn take_list_entry(
+    line: &str,
+    history: &mut History,
+    length: &mut usize,
+    gap: impl Fn() -> Option<Problem>,
+) -> Result<(), Fault> {
     let entry = Entry::parse(line, Schema::List)?;
     let (messages, start) = (entry.messages(), entry.message_index);
     match &*entry.r#type {
@@ -90,8 +98,11 @@ fn take_list_entry(line: &str, history: &mut History, length: &mut usize) -> Res
         }
         "append" => {
             let known = std::mem::replace(length, start.saturating_add(messages.len()).max(*length));
+            if start > known {
+                history.transcript.problems_here(gap().as_slice());
+            }
             history.append_all(messages.get(known.saturating_sub(start)..).unwrap_or_default(), entry.at.0)?;
-            if start == known { Ok(()) } else { Err(Fault::Problem(Cause::BrokenRecord)) }
+            if start >= known { Ok(()) } else { Err(Fault::Problem(Cause::BrokenRecord)) }
         }
         _ => Ok(()),
     }
@@ -107,7 +118,7 @@ fn read_graph(log: &mut Log, found: &Found, head_id: &str, history: &mut History
     // A retired head is no session, so the primary one keeps its messages findable.
     let keeps_retired = found.owns_title || found.fragment.is_none();
     let mut system_message = head.system_message.as_deref();
-    log.records_and_problems(|line, problems| {
+    log.records_and_problems(BULK, |line, _, problems| {
         history.transcript.problems_here(problems);
         let entry = Entry::parse(line, Schema::Graph)?;
         let Some(index) = (&*entry.r#type == "message").then(|| graph.index.remove(&*entry.id)).flatten() else {
@@ -121,7 +132,7 @@ fn read_graph(log: &mut Log, found: &Found, head_id: &str, history: &mut History
         let revised = graph.redactions.get(&node.id).or(graph.patches.get(&node.id)).map(String::as_str);
         let record = revised.or(entry.messages().first().map(|record| record.get())).ok_or(Fault::Unparsed)?;
         if let Some(system) = system_message.take_if(|_| in_history[index]) {
-            let replaces = serde_json::from_str::<Stored>(record).is_ok_and(|first| &*first.role == "system");
+            let replaces = serde_json::from_str::<Label>(record).is_ok_and(|first| &*first.role == "system");
             history.append(system, Some(if replaces { &node.id } else { "system" }), entry.at.0)?;
             if replaces {
                 return Ok(());

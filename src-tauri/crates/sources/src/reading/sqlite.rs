@@ -1,16 +1,16 @@
-//! Reading a WAL database in place without writing to it or beside it. It holds credentials, so it is never copied.
+//! Reading an agent's WAL database in place, without writing to it or beside it. It may hold credentials.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
+use rusqlite::{Connection, ErrorCode, OpenFlags, Row, ffi};
 use threadkeep_model::{Cause, Problem};
 
+use super::files::{contained, io_problem};
+use super::stamp::Stamp;
 use crate::Scope;
-use crate::reading::files::io_problem;
-use crate::reading::log::Stamp;
 
 const ATTEMPTS: usize = 100;
 const PAUSE: Duration = Duration::from_millis(10);
@@ -22,12 +22,12 @@ pub struct Snapshot {
     pub connection: Connection,
     /// With symlinks resolved.
     pub path: PathBuf,
-    /// The file as it was, where no lock keeps OpenCode from changing it.
+    /// The file as it was, where no lock keeps the agent from changing it.
     unguarded: Option<Stamp>,
 }
 
 impl Snapshot {
-    /// SQLite's own waiting would outlast an exit of OpenCode, and then create anew the log that the exit removed.
+    /// SQLite's own waiting would outlast an exit of the agent, and then create anew the log that the exit removed.
     pub fn open(scope: &Scope, path: &Path) -> Result<Self, Problem> {
         for _ in 1..ATTEMPTS {
             match Self::open_now(scope, path) {
@@ -51,7 +51,7 @@ impl Snapshot {
         }
         let is_shared = log.is_some() && index.is_some();
         let options = match log {
-            // OpenCode is running, or crashed. SQLite then takes its usual locks but leaves the index as it is.
+            // The agent is running, or crashed. SQLite then takes its usual locks but leaves the index as it is.
             Some(_) if is_shared => SHARED,
             // A backup that has the log without its index, which is then built in memory.
             Some(log) if log.len() > 0 => UNLOCKED,
@@ -61,11 +61,37 @@ impl Snapshot {
         Ok(Self { connection, path: resolved, unguarded: (!is_shared).then(|| Stamp::from(&metadata)) })
     }
 
+    /// `expression`, if the schema has what it needs. Agents' schemas change often.
+    pub fn or_null<'e>(&self, table: &str, expression: &'e str) -> &'e str {
+        if self.connection.prepare(&format!("SELECT {expression} FROM {table}")).is_ok() { expression } else { "NULL" }
+    }
+
+    pub fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl rusqlite::Params,
+        map: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>, Problem> {
+        let rows = self.connection.prepare_cached(sql).and_then(|mut query| query.query_map(params, map)?.collect());
+        // An error in a file that changed under the read says nothing about the file.
+        rows.map_err(|error| self.verify().err().unwrap_or_else(|| problem(&self.path, &error)))
+    }
+
     /// Fails if what was read may be torn.
     pub fn verify(&self) -> Result<(), Problem> {
         let is_same = |before| fs::metadata(&self.path).is_ok_and(|now| Stamp::from(&now) == before);
         if self.unguarded.is_none_or(is_same) { Ok(()) } else { Err(Problem::new(&self.path, Cause::ReadFailed)) }
     }
+}
+
+/// Reads a database for a listing. A read without locks fails if the agent starts meanwhile, and is then made again.
+pub fn list<T>(scope: &Scope, path: &Path, read: impl Fn(&Snapshot) -> Result<T, Problem>) -> Result<T, Problem> {
+    let attempt = || {
+        let snapshot = Snapshot::open(scope, path)?;
+        let listed = contained(path, || read(&snapshot))??;
+        snapshot.verify().map(|()| listed)
+    };
+    attempt().or_else(|problem| if problem.cause == Cause::ReadFailed { attempt() } else { Err(problem) })
 }
 
 pub fn beside(database: &Path, suffix: &str) -> PathBuf {
@@ -74,7 +100,7 @@ pub fn beside(database: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-pub fn problem(path: &Path, error: &rusqlite::Error) -> Problem {
+fn problem(path: &Path, error: &rusqlite::Error) -> Problem {
     let cause = match error.sqlite_error_code() {
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Cause::Damaged,
         Some(ErrorCode::PermissionDenied) => Cause::PermissionDenied,
