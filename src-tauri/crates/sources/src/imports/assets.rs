@@ -27,12 +27,13 @@ impl<'a> Assets<'a> {
     /// An image or a text. `None` for other files, and for the many that exports leave out.
     pub fn load(&mut self, id: &str) -> Option<Part> {
         let item = self.package.asset(id).filter(|_| !id.is_empty())?;
-        let fits = item.size <= MAX_FILE_BYTES && self.loaded_bytes + item.size <= MAX_CONVERSATION_BYTES;
+        let mut fits = item.size <= MAX_FILE_BYTES && self.loaded_bytes + item.size <= MAX_CONVERSATION_BYTES;
         let read = self.package.with(item, |input| {
             let mut bytes = Vec::new();
             (&mut *input).take(SNIFFED_BYTES).read_to_end(&mut bytes)?;
             let is_wanted = image_type(&bytes).is_some() || !(bytes.contains(&0) || bytes.starts_with(b"%PDF"));
-            if is_wanted && fits {
+            fits = fits && is_wanted && self.package.may_load(item);
+            if fits {
                 input.read_to_end(&mut bytes)?;
             }
             Ok(is_wanted.then_some(bytes))

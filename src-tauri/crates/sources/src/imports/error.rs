@@ -48,7 +48,7 @@ impl ImportError {
             Self::TooManyArchives => {
                 "This holds more than 200 ZIP archives, or archives more than three deep, and was refused."
             }
-            Self::TooLarge => "The conversation is larger than 256 MiB, and was refused.",
+            Self::TooLarge => "The conversation is larger than 256 MiB or two million JSON values, and was refused.",
             Self::Stopped => "The import was stopped.",
         }
     }

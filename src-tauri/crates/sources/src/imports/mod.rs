@@ -14,6 +14,7 @@ mod plain;
 mod record;
 mod stream;
 mod tree;
+mod values;
 mod view;
 
 use std::ops::ControlFlow;
@@ -26,6 +27,7 @@ pub use self::archive::{Archive, ArchiveEntry};
 pub use self::error::ImportError;
 use self::package::Package;
 use self::stream::Event;
+pub use self::view::View;
 use crate::Facts;
 
 /// How far the reading thread runs ahead of the sink.

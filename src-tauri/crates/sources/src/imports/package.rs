@@ -1,5 +1,6 @@
 //! The files of an export, whether they lie in a folder, in ZIPs, or in ZIPs inside those.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::ops::Bound;
@@ -17,6 +18,9 @@ use crate::reading::walk::Walk;
 /// Of folders below the one picked, and of ZIPs inside one another.
 const MAX_DEPTH: usize = 3;
 const MAX_ARCHIVES: usize = 200;
+/// Conversations may share a file, but not so often that a small export fills the disk.
+const MEAN_USES_OF_AN_ASSET: u64 = 4;
+const ASSET_ALLOWANCE_BYTES: u64 = 1 << 30;
 
 #[derive(Default)]
 pub struct Package {
@@ -25,6 +29,8 @@ pub struct Package {
     pub problems: Vec<Problem>,
     /// Uploads and generated images by file name, which starts with their id.
     assets: BTreeMap<String, Item>,
+    asset_bytes: u64,
+    loaded_asset_bytes: Cell<u64>,
     archives: Vec<Archive<View>>,
     /// There is a list of downloads, which people mistake for the export.
     pub has_manifest: bool,
@@ -88,6 +94,16 @@ impl Package {
         rests.find(|(rest, _)| !rest.starts_with(char::is_alphanumeric)).map(|(_, item)| item)
     }
 
+    /// Counts one more use of an asset, unless that would pass the limit for the whole export.
+    pub fn may_load(&self, asset: &Item) -> bool {
+        let loaded = self.loaded_asset_bytes.get() + asset.size;
+        let fits = loaded <= self.asset_bytes.saturating_mul(MEAN_USES_OF_AN_ASSET).max(ASSET_ALLOWANCE_BYTES);
+        if fits {
+            self.loaded_asset_bytes.set(loaded);
+        }
+        fits
+    }
+
     fn files_below(&mut self, folder: &Path, depth: usize) -> Result<Vec<Item>, ImportError> {
         let scope = Scope::new(folder, []);
         let (mut walk, mut items, mut pending) = (Walk::new(&scope), Vec::new(), vec![(folder.to_owned(), depth)]);
@@ -117,6 +133,7 @@ impl Package {
             let name = item.name();
             self.has_manifest |= is_manifest(name);
             if is_asset(name) {
+                self.asset_bytes = self.asset_bytes.saturating_add(item.size);
                 self.assets.insert(name.to_owned(), item);
             } else if is_list(name) {
                 self.lists.push(item);

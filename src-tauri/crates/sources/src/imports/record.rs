@@ -43,5 +43,12 @@ pub struct Record<'a> {
     /// A plain conversation.
     pub messages: Content<'a, &'a RawValue>,
     /// An export that another tool wrapped in an object.
-    pub conversations: Content<'a, &'a RawValue>,
+    pub conversations: Option<&'a RawValue>,
+}
+
+/// All that is read of an object with too many values to be one conversation.
+#[derive(Deserialize)]
+pub struct Wrapper<'a> {
+    #[serde(borrow)]
+    pub conversations: &'a RawValue,
 }

@@ -3,12 +3,14 @@
 use std::io::Read;
 use std::sync::mpsc::SyncSender;
 
+use serde_json::value::RawValue;
 use threadkeep_model::{Cause, Problem};
 
 use super::assets::Assets;
 use super::package::{Item, Package};
 use super::plain::{Keys, List};
-use super::record::Record;
+use super::record::{Record, Wrapper};
+use super::values::{self, MAX_VALUES};
 use super::{ImportError, Imported, chatgpt, claude_ai};
 use crate::reading::files::MAX_RECORD_BYTES;
 use crate::reading::json::{self, Content};
@@ -31,7 +33,8 @@ pub fn run(package: &Package, events: &SyncSender<Event>) -> Result<(), ImportEr
     package.problems.iter().take(MAX_PROBLEMS).try_for_each(|problem| send(Event::Problem(problem.clone())))?;
     for item in &package.lists {
         let (keys, list) = (Keys::new(&item.path), List::default());
-        let mut stream = Stream { package, item, send: &send, keys, list, list_bytes: 0, line: 1, problems: 0 };
+        let mut stream =
+            Stream { package, item, send: &send, keys, list, list_bytes: 0, list_values: 0, line: 1, problems: 0 };
         let progress =
             |offset: u64| send(Event::Progress { done_bytes: done_bytes + offset.min(item.size), total_bytes });
         is_recognised |= package.with(item, |input| stream.read(input, progress))?;
@@ -53,6 +56,7 @@ struct Stream<'a> {
     /// The messages that stand in the file by themselves, which make one conversation.
     list: List,
     list_bytes: usize,
+    list_values: usize,
     line: u64,
     problems: usize,
 }
@@ -98,6 +102,12 @@ impl Stream<'_> {
     }
 
     fn take(&mut self, json: &str, is_outermost: bool) -> Result<Verdict, ImportError> {
+        if values::are_too_many(json) {
+            return match serde_json::from_str(json) {
+                Ok(Wrapper { conversations }) if is_outermost => self.take_wrapped(conversations),
+                _ => self.report(Cause::RecordTooLarge).map(|()| Verdict::Taken),
+            };
+        }
         let Ok(mut record) = serde_json::from_str::<Record>(json) else { return Ok(Verdict::Broken) };
         let mut is_damaged = false;
         let conversation = if record.mapping.is_some() {
@@ -122,18 +132,10 @@ impl Stream<'_> {
             }
             is_damaged = taken < messages.len();
             list.finish(record, &mut self.keys)
-        } else if let (Content::List(all), true) = (std::mem::take(&mut record.conversations), is_outermost) {
-            let mut verdict = Verdict::Junk;
-            for json in all {
-                match self.take(json.get(), false)? {
-                    Verdict::Taken => verdict = Verdict::Taken,
-                    Verdict::Broken => self.report(Cause::BrokenRecord)?,
-                    Verdict::Junk => {}
-                }
-            }
-            return Ok(verdict);
+        } else if let Some(all) = record.conversations.filter(|all| is_outermost && all.get().starts_with(['[', '{'])) {
+            return self.take_wrapped(all);
         } else {
-            return self.take_message(record, json.len());
+            return self.take_message(record, json);
         };
         if is_damaged {
             self.report(Cause::BrokenRecord)?;
@@ -141,14 +143,34 @@ impl Stream<'_> {
         self.deliver(conversation).map(|()| Verdict::Taken)
     }
 
-    fn take_message(&mut self, record: Record, length: usize) -> Result<Verdict, ImportError> {
+    fn take_wrapped(&mut self, conversations: &RawValue) -> Result<Verdict, ImportError> {
+        let (mut objects, mut verdict) = (Objects::new(conversations.get().as_bytes()), Verdict::Junk);
+        while let Some(outcome) = objects.next()? {
+            match outcome.map_or(Ok(Verdict::Broken), |()| self.take(&json::decode(objects.latest()), false))? {
+                Verdict::Taken => {
+                    objects.accept();
+                    verdict = Verdict::Taken;
+                }
+                Verdict::Broken => self.report(Cause::BrokenRecord)?,
+                Verdict::Junk => {}
+            }
+        }
+        Ok(verdict)
+    }
+
+    fn take_message(&mut self, record: Record, json: &str) -> Result<Verdict, ImportError> {
         let is_junk = [&record.role, &record.title, &record.uuid].iter().all(|text| text.is_empty())
             && matches!(record.content, Content::Absent);
         if !self.list.push(record) {
             return Ok(if is_junk { Verdict::Junk } else { Verdict::Broken });
         }
-        self.list_bytes += length;
-        if self.list_bytes > MAX_RECORD_BYTES { Err(ImportError::TooLarge) } else { Ok(Verdict::Taken) }
+        self.list_bytes += json.len();
+        self.list_values += values::count(json);
+        if self.list_bytes > MAX_RECORD_BYTES || self.list_values > MAX_VALUES {
+            Err(ImportError::TooLarge)
+        } else {
+            Ok(Verdict::Taken)
+        }
     }
 
     fn deliver(&self, conversation: Option<Imported>) -> Result<(), ImportError> {

@@ -1,9 +1,8 @@
 //! Random access to a stretch of a file, even a deflated one, so that a ZIP inside a ZIP is read in place.
 
-use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use miniz_oxide::inflate::stream::{InflateState, inflate};
 use miniz_oxide::{DataFormat, MZFlush};
@@ -27,30 +26,30 @@ pub struct View {
 
 #[derive(Clone)]
 enum Origin {
-    File(Rc<File>),
+    File(Arc<Mutex<File>>),
     Deflated(Box<Inflater>),
 }
 
 impl View {
     pub fn of_file(file: File) -> io::Result<Self> {
         let length = file.metadata()?.len();
-        Ok(Self::new(Origin::File(Rc::new(file)), 0, length))
+        Ok(Self::new(Origin::File(Arc::new(Mutex::new(file))), 0, length))
     }
 
-    pub fn length(&self) -> u64 {
+    pub(super) fn length(&self) -> u64 {
         self.length
     }
 
-    pub fn slice(&self, start: u64, length: u64) -> Self {
+    pub(super) fn slice(&self, start: u64, length: u64) -> Self {
         let start = start.min(self.length);
         Self::new(self.origin.clone(), self.start + start, length.min(self.length - start))
     }
 
     /// The first `length` bytes that this view's raw deflate stream unpacks to.
-    pub fn inflated(self, length: u64) -> Self {
+    pub(super) fn inflated(self, length: u64) -> Self {
         let place = Place { state: InflateState::new_boxed(DataFormat::Raw), packed: 0, unpacked: 0 };
         let (bookmarks, spacing) =
-            (Rc::new(RefCell::new(vec![place.clone()])), (length / MAX_BOOKMARKS).max(MIN_SPACING));
+            (Arc::new(Mutex::new(vec![place.clone()])), (length / MAX_BOOKMARKS).max(MIN_SPACING));
         Self::new(Origin::Deflated(Box::new(Inflater { input: self, place, bookmarks, spacing })), 0, length)
     }
 
@@ -66,8 +65,9 @@ impl View {
             self.block.clear();
             self.block_start = match &mut self.origin {
                 Origin::File(file) => {
-                    let mut file = &**file;
+                    let file = &mut *file.lock().unwrap_or_else(PoisonError::into_inner);
                     file.seek(SeekFrom::Start(offset))?;
+                    self.block.reserve_exact(BLOCK_BYTES);
                     file.take(BLOCK_BYTES as u64).read_to_end(&mut self.block)?;
                     offset
                 }
@@ -104,7 +104,7 @@ impl Seek for View {
 struct Inflater {
     input: View,
     place: Place,
-    bookmarks: Rc<RefCell<Vec<Place>>>,
+    bookmarks: Arc<Mutex<Vec<Place>>>,
     spacing: u64,
 }
 
@@ -118,7 +118,7 @@ struct Place {
 impl Inflater {
     /// Fills `block` with bytes that include `offset`, and returns where they start.
     fn block_around(&mut self, offset: u64, block: &mut Vec<u8>) -> io::Result<u64> {
-        let mut bookmarks = self.bookmarks.borrow_mut();
+        let mut bookmarks = self.bookmarks.lock().unwrap_or_else(PoisonError::into_inner);
         let nearest = &bookmarks[bookmarks.partition_point(|place| place.unpacked <= offset) - 1];
         if !(nearest.unpacked..=offset).contains(&self.place.unpacked) {
             self.place = nearest.clone();
