@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use parking_lot::Mutex;
 use tempfile::NamedTempFile;
 use threadkeep_model::api::ExportSessions;
 
@@ -26,7 +27,17 @@ enum Naming {
         overwrite: bool,
     },
     /// The last number tried for each stem, in lower case, so that names also differ where case is ignored.
-    ByTitle(HashMap<String, u32>),
+    ByTitle(Mutex<HashMap<String, u32>>),
+}
+
+/// A draft whose bytes are on the disk.
+pub struct Durable(NamedTempFile);
+
+impl Durable {
+    pub fn new(draft: NamedTempFile) -> Result<Self> {
+        draft.as_file().sync_all()?;
+        Ok(Self(draft))
+    }
 }
 
 impl ExportDestination {
@@ -36,7 +47,7 @@ impl ExportDestination {
         match (&params.folder, &params.file) {
             (Some(_), None) if overwrite => bail!(invalid("Only a file that is named exactly can be overwritten.")),
             (Some(folder), None) => {
-                Self::checked(core, real_folder(Path::new(folder))?, Naming::ByTitle(HashMap::new()))
+                Self::checked(core, real_folder(Path::new(folder))?, Naming::ByTitle(Mutex::default()))
             }
             (None, Some(file)) => Self::file(core, file, overwrite),
             _ => bail!(invalid("Give either a folder or a file to export to.")),
@@ -67,15 +78,15 @@ impl ExportDestination {
         Ok(tempfile::Builder::new().prefix(".threadkeep-export-").tempfile_in(&self.folder)?)
     }
 
-    pub fn publish(&mut self, mut draft: NamedTempFile, stem: &str, extension: &str) -> Result<PathBuf> {
-        draft.as_file().sync_all()?;
+    pub fn publish(&self, Durable(mut draft): Durable, stem: &str, extension: &str) -> Result<PathBuf> {
         loop {
-            let (path, overwrite) = match &mut self.naming {
+            let (path, overwrite) = match &self.naming {
                 Naming::Given { path, overwrite } => (path.clone(), *overwrite),
                 Naming::ByTitle(numbers) => {
-                    let number = numbers.entry(stem.to_lowercase()).and_modify(|number| *number += 1).or_insert(1);
+                    let number =
+                        *numbers.lock().entry(stem.to_lowercase()).and_modify(|number| *number += 1).or_insert(1);
                     // No stem has a dot, so a numbered name is never another title's.
-                    let suffix = if *number == 1 { String::new() } else { format!(".{number}") };
+                    let suffix = if number == 1 { String::new() } else { format!(".{number}") };
                     (self.folder.join(format!("{stem}{suffix}.{extension}")), false)
                 }
             };

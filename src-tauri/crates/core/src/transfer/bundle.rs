@@ -2,19 +2,22 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use threadkeep_model::api::Relation;
 use threadkeep_model::{Agent, Error, Lifecycle, Message, TitleOrigin, TurnEnd, Usage};
-use threadkeep_sources::imports::{Archive, ArchiveEntry, ImportError};
+use threadkeep_sources::imports::{Archive, ArchiveEntry, View};
 
 use crate::failure::invalid;
 
 pub const MANIFEST: &str = "threadkeep-bundle.json";
 pub const VERSION: u32 = 1;
+/// Of the manifest, and of one line. No reader or importer makes a message this large.
+const MAX_RECORD_BYTES: u64 = 1 << 30;
+const BUFFER_BYTES: usize = 64 << 10;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -113,33 +116,55 @@ pub struct Reader {
     pub entries: Entries,
 }
 
+/// Several threads can read these at once.
 pub struct Entries {
-    archive: Archive<BufReader<File>>,
+    archive: Archive<View>,
     by_name: HashMap<String, ArchiveEntry>,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: u64,
 }
 
 impl Reader {
     /// `None` for anything that is not a bundle. The importer of exports then says what is wrong with it.
     pub fn open(path: &Path) -> Result<Option<Self>> {
-        let opened =
-            path.is_file().then(|| File::open(path).ok()).flatten().map(|file| Archive::open(BufReader::new(file)));
-        let Some(Ok((archive, listed))) = opened else { return Ok(None) };
-        let mut entries =
+        let view = path.is_file().then(|| File::open(path).and_then(View::of_file).ok()).flatten();
+        let Some(Ok((archive, listed))) = view.map(Archive::open) else { return Ok(None) };
+        let entries =
             Entries { archive, by_name: listed.into_iter().map(|entry| (entry.name.clone(), entry)).collect() };
-        if !entries.by_name.contains_key(MANIFEST) {
-            return Ok(None);
-        }
-        let manifest: serde_json::Value =
-            serde_json::from_reader(BufReader::new(entries.read(MANIFEST)?)).map_err(|_| damaged())?;
-        let is_known = manifest["version"].as_u64().is_some_and(|version| version <= VERSION.into());
-        ensure!(is_known, invalid("This bundle was made by a newer Threadkeep. Update to import it."));
-        Ok(Some(Self { manifest: serde_json::from_value(manifest).map_err(|_| damaged())?, entries }))
+        let Some(entry) = entries.by_name.get(MANIFEST) else { return Ok(None) };
+        ensure!(entry.size <= MAX_RECORD_BYTES, too_large());
+        let mut json = Vec::new();
+        entries.read(MANIFEST, |input| Ok(input.read_to_end(&mut json).map_err(|_| damaged())?))?;
+        let Versioned { version } = serde_json::from_slice(&json).map_err(|_| damaged())?;
+        let newer = "This bundle was made by a newer Threadkeep. Update to import it.";
+        ensure!(version <= VERSION.into(), invalid(newer));
+        Ok(Some(Self { manifest: serde_json::from_slice(&json).map_err(|_| damaged())?, entries }))
     }
 }
 
 impl Entries {
-    pub fn read(&mut self, name: &str) -> Result<impl Read + use<'_>> {
-        let entry = self.by_name.get(name).ok_or_else(damaged)?;
-        Ok(self.archive.read(entry).map_err(|error: ImportError| invalid(error.message()))?)
+    pub fn read<T>(&self, name: &str, take: impl FnOnce(&mut dyn BufRead) -> Result<T>) -> Result<T> {
+        let (mut archive, entry) = (self.archive.clone(), self.by_name.get(name).ok_or_else(damaged)?);
+        let input = archive.read(entry).map_err(|error| invalid(error.message()))?;
+        take(&mut BufReader::with_capacity(BUFFER_BYTES, input))
     }
+
+    pub fn records(&self, session: usize, mut take: impl FnMut(Record) -> Result<()>) -> Result<()> {
+        self.read(&messages_entry(session), |input| {
+            let mut line = Vec::new();
+            while input.take(MAX_RECORD_BYTES).read_until(b'\n', &mut line).map_err(|_| damaged())? > 0 {
+                ensure!((line.len() as u64) < MAX_RECORD_BYTES, too_large());
+                take(serde_json::from_slice(&line).map_err(|_| damaged())?)?;
+                line.clear();
+            }
+            Ok(())
+        })
+    }
+}
+
+fn too_large() -> Error {
+    invalid("This bundle has a message or a manifest of 1 GiB or more, and was refused.")
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{BufWriter, Read, Seek, Write};
+use std::io::{BufReader, BufWriter, Read, Seek, Take, Write};
 
 use anyhow::Result;
 use rusqlite::Connection;
@@ -12,22 +12,25 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::bundle::{self, Manifest, Record};
+use super::pipeline;
 use crate::api::{BundleReport, ExportBundle, Selection};
 use crate::failure::Blame;
 use crate::keeping::vault;
 use crate::library::Core;
 use crate::ops::bulk;
-use crate::ops::export_destination::ExportDestination;
+use crate::ops::export_destination::{Durable, ExportDestination};
 use crate::store::blocks::BlockReader;
 use crate::store::messages::Messages;
 use crate::store::sessions::{self, Session};
 use crate::store::{Sql, chats, kept, sources, turns};
 use crate::{Client, ids, sync};
 
+const PIECE_BYTES: usize = 256 << 10;
+
 pub fn export_bundle(Client { core, .. }: &Client, params: ExportBundle) -> Result<BundleReport> {
     let operation_id = params.operation_id.clone().unwrap_or_else(|| ids::operation_id("bundle"));
     let run = || {
-        let mut destination = ExportDestination::file(core, &params.path, params.overwrite == Some(true))?;
+        let destination = ExportDestination::file(core, &params.path, params.overwrite == Some(true))?;
         sync::read_all(core)?;
         vault::keep_at_risk(core, &Default::default())?;
         let chosen = params.selection.as_ref().map(|selection| chosen(core, selection)).transpose()?;
@@ -37,15 +40,15 @@ pub fn export_bundle(Client { core, .. }: &Client, params: ExportBundle) -> Resu
         for method in [CompressionMethod::Deflated, CompressionMethod::Stored] {
             file.as_file().set_len(0)?;
             file.rewind()?;
-            sessions = core.store.read(|db| {
-                write(core, db, chosen.as_ref(), BufWriter::new(file.as_file_mut()), method, &operation_id)
+            sessions = pack(BufWriter::new(file.as_file_mut()), method, |send| {
+                core.store.read(|db| write(core, db, chosen.as_ref(), send, &operation_id))
             })?;
             if Archive::open(file.as_file()).is_ok() {
                 break;
             }
         }
         let bytes = file.as_file().metadata()?.len();
-        destination.publish(file, "bundle", "zip")?;
+        destination.publish(Durable::new(file)?, "bundle", "zip")?;
         destination.finish()?;
         Ok(BundleReport { sessions, bytes })
     };
@@ -66,12 +69,46 @@ fn chosen(core: &Core, selection: &Selection) -> Result<BTreeSet<i64>> {
     Ok(chosen)
 }
 
+/// What the thread that reads the library hands to the one that compresses.
+enum Piece {
+    /// Starts an entry.
+    Name(String),
+    Text(Vec<u8>),
+    /// A whole entry that is compressed already.
+    Blob(String, Take<File>),
+}
+
+type Deliver<'a> = &'a mut dyn FnMut(Piece) -> Result<()>;
+
+fn pack<T: Send>(
+    out: impl Write + Seek,
+    method: CompressionMethod,
+    produce: impl FnOnce(Deliver) -> Result<T> + Send,
+) -> Result<T> {
+    let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
+    let deflated =
+        stored.compression_method(method).compression_level((method == CompressionMethod::Deflated).then_some(1));
+    let mut zip = ZipWriter::new(out);
+    let produced = pipeline::ahead(produce, |piece| {
+        match piece {
+            Piece::Name(name) => zip.start_file(name, deflated)?,
+            Piece::Text(text) => zip.write_all(&text)?,
+            Piece::Blob(name, blob) => {
+                zip.start_file(name, stored)?;
+                std::io::copy(&mut BufReader::with_capacity(PIECE_BYTES, blob), &mut zip)?;
+            }
+        }
+        Ok(())
+    })?;
+    zip.finish()?.flush()?;
+    Ok(produced)
+}
+
 fn write(
     core: &Core,
     db: &Connection,
     chosen: Option<&BTreeSet<i64>>,
-    out: impl Write + Seek,
-    method: CompressionMethod,
+    send: Deliver,
     operation_id: &str,
 ) -> Result<u32> {
     let mut all = sessions::select(db, "settled ORDER BY id", [])?;
@@ -80,31 +117,28 @@ fn write(
     workspaces.retain(|workspace| chosen.is_none() || all.iter().any(|session| session.workspace == workspace.id));
     let mut manifest = Manifest { version: bundle::VERSION, workspaces, sessions: Vec::new() };
 
-    let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
-    let deflated =
-        stored.compression_method(method).compression_level((method == CompressionMethod::Deflated).then_some(1));
-    let mut zip = ZipWriter::new(out);
     for (index, session) in all.iter().enumerate() {
-        zip.start_file(bundle::messages_entry(index), deflated)?;
-        write_records(db, session.id, BufWriter::with_capacity(256 << 10, &mut zip))?;
+        send(Piece::Name(bundle::messages_entry(index)))?;
+        write_records(db, session.id, send)?;
         let files = kept::all(db, session.id)?;
         for (number, file) in files.iter().enumerate() {
-            zip.start_file(bundle::vault_entry(index, number), stored)?;
             let blob = File::open(vault::folder(core, &session.key).join(&file.blob))?;
-            std::io::copy(&mut blob.take(file.stored_bytes.cast_unsigned()), &mut zip)?;
+            send(Piece::Blob(bundle::vault_entry(index, number), blob.take(file.stored_bytes.cast_unsigned())))?;
         }
         manifest.sessions.push(describe(db, session, files)?);
         bulk::report_step(core, operation_id, index + 1, all.len());
     }
-    zip.start_file(bundle::MANIFEST, deflated)?;
-    zip.write_all(&serde_json::to_vec(&manifest)?)?;
-    zip.finish()?.flush()?;
+    send(Piece::Name(bundle::MANIFEST.to_owned()))?;
+    send(Piece::Text(serde_json::to_vec(&manifest)?))?;
     Ok(all.iter().filter(|session| session.listed).count() as u32)
 }
 
-fn write_records(db: &Connection, session: i64, mut out: impl Write) -> Result<()> {
+fn write_records(db: &Connection, session: i64, send: Deliver) -> Result<()> {
+    let mut text = Vec::new();
     let mut put = |record: Record| {
-        serde_json::to_writer(&mut out, &record).map_err(std::io::Error::from).and_then(|()| out.write_all(b"\n"))
+        serde_json::to_writer(&mut text, &record)?;
+        text.push(b'\n');
+        if text.len() >= PIECE_BYTES { send(Piece::Text(std::mem::take(&mut text))) } else { Ok(()) }
     };
     let (messages, mut blocks) = (Messages::now(db, session), BlockReader::new(db));
     for row in messages.all()? {
@@ -120,7 +154,7 @@ fn write_records(db: &Connection, session: i64, mut out: impl Write) -> Result<(
         let [input, cached, output] = [input, cached, output].map(i64::unsigned_abs);
         put(Record::Usage { response: response.to_string(), model, usage: Usage { input, cached, output } })?;
     }
-    Ok(out.flush()?)
+    send(Piece::Text(text))
 }
 
 fn workspaces(db: &Connection) -> Result<Vec<bundle::Workspace>> {

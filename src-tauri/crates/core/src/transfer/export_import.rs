@@ -1,7 +1,9 @@
 //! Stores the conversations of an export. A later export updates them, and an earlier one takes nothing away.
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::thread::{Scope, ScopedJoinHandle};
 
 use anyhow::Result;
 use rusqlite::params;
@@ -9,6 +11,7 @@ use threadkeep_model::{Agent, Lifecycle, Problem, TurnEnd};
 use threadkeep_sources::Facts;
 use threadkeep_sources::imports::{self, ImportSink, Imported};
 
+use super::pipeline;
 use crate::api::{ImportReport, ProblemView};
 use crate::failure::invalid;
 use crate::library::Core;
@@ -21,28 +24,38 @@ const DETAILS: usize = 20;
 const PROGRESS_STEPS: u64 = 1000;
 
 pub fn run(core: &Core, path: &Path, operation_id: &str) -> Result<ImportReport> {
-    let mut sink = Importer {
-        core,
-        operation_id,
-        waiting: Vec::new(),
-        report: super::empty_report(),
-        failure: None,
-        step: 0,
-        agent: Agent::Threadkeep,
-    };
-    let read = imports::read(path, &mut sink);
-    sink.failure.take().map_or(Ok(()), Err)?;
-    // What was read before a damaged part is kept.
-    sink.commit()?;
-    read.map_err(|error| invalid(error.message()))?;
-    Ok(sink.report)
+    std::thread::scope(|scope| {
+        let mut sink = Importer {
+            core,
+            operation_id,
+            scope,
+            waiting: Vec::new(),
+            committing: None,
+            unstored: HashSet::new(),
+            report: super::empty_report(),
+            failure: None,
+            step: 0,
+            agent: Agent::Threadkeep,
+        };
+        let read = imports::read(path, &mut sink);
+        sink.failure.take().map_or(Ok(()), Err)?;
+        // What was read before a damaged part is kept.
+        sink.flush()?;
+        read.map_err(|error| invalid(error.message()))?;
+        Ok(sink.report)
+    })
 }
 
-struct Importer<'a> {
+struct Importer<'scope, 'a> {
     core: &'a Core,
     operation_id: &'a str,
+    scope: &'scope Scope<'scope, 'a>,
     /// Small conversations share a transaction.
     waiting: Vec<Prepared>,
+    /// The transaction before, which runs while the next is prepared.
+    committing: Option<ScopedJoinHandle<'scope, Result<ImportReport>>>,
+    /// The identities met since the last flush. An export may hold a conversation twice.
+    unstored: HashSet<String>,
     report: ImportReport,
     failure: Option<anyhow::Error>,
     step: u64,
@@ -59,18 +72,18 @@ struct Prepared {
     is_latest: bool,
 }
 
-impl Importer<'_> {
+impl Importer<'_, '_> {
     fn take(
         &mut self,
         Imported { agent, key, mut facts, messages, retracted, partial, mut turn_ends }: Imported,
     ) -> Result<()> {
         let identity = sync::identity(agent, &key);
-        let (bytes, writes) = self.waiting.iter().fold((0, 0), |(bytes, writes), Prepared { content, .. }| {
-            (bytes + content.compressed_bytes, writes + content.weight())
-        });
-        if sync::is_heavy(bytes, writes) || self.waiting.iter().any(|waiting| waiting.identity == identity) {
-            self.commit()?;
+        if self.unstored.contains(&identity) {
+            self.flush()?;
+        } else if super::fills_transaction(self.waiting.iter().map(|waiting| &waiting.content)) {
+            self.start_commit()?;
         }
+        self.unstored.insert(identity.clone());
         let (session, tombstones) = self
             .core
             .store
@@ -96,21 +109,42 @@ impl Importer<'_> {
         Ok(())
     }
 
-    fn commit(&mut self) -> Result<()> {
-        let (waiting, report) = (std::mem::take(&mut self.waiting), &mut self.report);
-        self.core.store.write_in_background(|tx| {
-            for prepared in &waiting {
-                if let Some(session) = prepared.store(tx)? {
-                    report.sessions += 1;
-                    report.added += u32::from(prepared.basis.session_and_revision.is_none());
-                    if report.first.is_none() {
-                        report.first = Some(sessions::get(tx, session)?.target());
-                    }
+    fn start_commit(&mut self) -> Result<()> {
+        self.finish_commit()?;
+        let (core, waiting) = (self.core, std::mem::take(&mut self.waiting));
+        self.committing = Some(self.scope.spawn(move || commit(core, &waiting)));
+        Ok(())
+    }
+
+    fn finish_commit(&mut self) -> Result<()> {
+        if let Some(stored) = self.committing.take().map(pipeline::join).transpose()? {
+            self.report.sessions += stored.sessions;
+            self.report.added += stored.added;
+            self.report.first = self.report.first.take().or(stored.first);
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.unstored.clear();
+        self.start_commit().and_then(|()| self.finish_commit())
+    }
+}
+
+fn commit(core: &Core, batch: &[Prepared]) -> Result<ImportReport> {
+    core.store.write_in_background(|tx| {
+        let mut report = super::empty_report();
+        for prepared in batch {
+            if let Some(session) = prepared.store(tx)? {
+                report.sessions += 1;
+                report.added += u32::from(prepared.basis.session_and_revision.is_none());
+                if report.first.is_none() {
+                    report.first = Some(sessions::get(tx, session)?.target());
                 }
             }
-            tx.hint_tree()
-        })
-    }
+        }
+        tx.hint_tree().map(|()| report)
+    })
 }
 
 impl Prepared {
@@ -148,7 +182,7 @@ impl Prepared {
     }
 }
 
-impl ImportSink for Importer<'_> {
+impl ImportSink for Importer<'_, '_> {
     fn conversation(&mut self, conversation: Imported) -> ControlFlow<()> {
         self.failure = self.take(conversation).err();
         if self.failure.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

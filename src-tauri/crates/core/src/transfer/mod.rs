@@ -2,8 +2,12 @@
 
 mod bundle;
 pub mod bundle_export;
+mod bundle_files;
 mod bundle_import;
+mod bundle_merge;
+mod bundle_paths;
 mod export_import;
+pub mod pipeline;
 
 use std::path::Path;
 
@@ -13,6 +17,7 @@ use crate::api::{BundleFolder, ImportParams, ImportPreview, ImportReport};
 use crate::failure::{Blame, invalid};
 use crate::locks::Lease;
 use crate::store::steps;
+use crate::sync::{self, Sealed};
 use crate::{Client, ids};
 
 pub fn preview_import(_: &Client, params: ImportParams) -> Result<ImportPreview> {
@@ -32,9 +37,11 @@ pub fn import(Client { core, .. }: &Client, params: ImportParams) -> Result<Impo
     let run = || {
         let (path, operation_id) = (source(&params)?, steps::validate_id(&operation_id)?);
         let _lease = Lease::wait(&core.folder.lock("import"))?;
+        // Indexing would take most of the processor, so it waits until all is stored.
+        let _indexing = Lease::attempt(&core.folder.lock("indexer"))?;
         match bundle::Reader::open(path)? {
             Some(bundle) => {
-                bundle_import::run(core, bundle, params.folders.as_deref().unwrap_or_default(), operation_id)
+                bundle_import::run(core, &bundle, params.folders.as_deref().unwrap_or_default(), operation_id)
             }
             None => export_import::run(core, path, operation_id),
         }
@@ -45,6 +52,12 @@ pub fn import(Client { core, .. }: &Client, params: ImportParams) -> Result<Impo
 fn source(params: &ImportParams) -> Result<&Path> {
     ensure!(!params.path.is_empty(), invalid("Name the file or folder to import."));
     Ok(Path::new(&params.path))
+}
+
+fn fills_transaction<'a>(contents: impl Iterator<Item = &'a Sealed>) -> bool {
+    let (bytes, writes) =
+        contents.fold((0, 0), |(bytes, writes), content| (bytes + content.compressed_bytes, writes + content.weight()));
+    sync::is_heavy(bytes, writes)
 }
 
 fn empty_report() -> ImportReport {

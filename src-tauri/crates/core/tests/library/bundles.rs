@@ -182,3 +182,45 @@ fn a_hostile_or_newer_bundle_is_refused_and_writes_nothing_outside_the_library()
     }
     assert!(files(elsewhere.path()).iter().all(|file| file.starts_with(elsewhere.library())));
 }
+
+#[test]
+fn damage_keeps_what_came_before_it_and_no_file_of_what_came_after() {
+    let (home, elsewhere) = (Home::default(), Home::default());
+    (1..=12).for_each(|number| drop(home.claude(number, "shop", &["one"])));
+    let bundle = export(&App::synced(&home), &home, None);
+    let good = entries(&bundle);
+    let broken =
+        |(name, bytes): (String, _)| if name == "sessions/5.jsonl" { (name, b"{".into()) } else { (name, bytes) };
+    rewrite(&bundle, good.iter().cloned().map(broken));
+
+    let other = App::open(&elsewhere);
+    let kept = || (other.titles(All).len(), files(&elsewhere.library().join("vault")).len());
+    assert_eq!((code(import(&other, &bundle, &[])), kept()), (ErrorCode::InvalidInput, (5, 5)));
+    rewrite(&bundle, good);
+    assert_eq!((import(&other, &bundle, &[]).unwrap().added, kept()), (7, (12, 12)));
+    other.assert_sound();
+}
+
+#[test]
+fn two_bundled_sessions_that_are_one_here_are_merged_and_a_session_without_files_gets_the_bundles() {
+    let (home, elsewhere) = (Home::default(), Home::default());
+    let [first, second] = [(1, "one"), (2, "two")].map(|(number, prompt)| home.claude(number, "shop", &[prompt]));
+    home.claude(3, "shop", &["three"]);
+    let bundle = export(&App::synced(&home), &home, None);
+    let as_one = |(name, bytes): (String, Vec<u8>)| match name.ends_with("bundle.json") {
+        true => (name, String::from_utf8(bytes).unwrap().replace(&second.id, &first.id).into_bytes()),
+        false => (name, bytes),
+    };
+    rewrite(&bundle, entries(&bundle).into_iter().map(as_one));
+
+    append(&elsewhere.library().join("config.toml"), "unkept_agents = [\"claude-code\"]\n");
+    let unkept = elsewhere.claude(3, "shop", &["three"]);
+    let other = App::synced(&elsewhere);
+    let vault = || files(&elsewhere.library().join("vault")).len();
+    assert_eq!(vault(), 0);
+    assert_eq!((import(&other, &bundle, &[]).unwrap().added, other.titles(All).len(), vault()), (1, 2, 2));
+    std::fs::remove_file(&unkept.path).unwrap();
+    other.sync_now();
+    other.put_back(on(&unkept.target())).unwrap();
+    other.assert_sound();
+}

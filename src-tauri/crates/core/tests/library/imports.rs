@@ -60,3 +60,22 @@ fn what_is_no_export_is_refused_with_its_cause() {
     assert!(import("absent.zip").unwrap_err().message.contains("no such file"));
     assert_eq!(code(import("notes.txt")), ErrorCode::InvalidInput);
 }
+
+#[test]
+fn a_conversation_that_a_long_export_holds_twice_is_stored_once_with_all_its_messages() {
+    let home = Home::default();
+    let conversation = |number: usize, texts: &[&str]| {
+        let message = |text: &&str| json!({ "uuid": text, "sender": "human", "text": text });
+        json!({ "uuid": format!("c{number}"), "chat_messages": texts.iter().map(message).collect::<Vec<_>>() })
+    };
+    // Enough for several transactions, so that twins meet in the same one, in the next, and in a later one.
+    let twins = [299, 200, 0].map(|number| conversation(number, &["one", "heron"]));
+    let all: Vec<_> = (0..300).map(|number| conversation(number, &["one"])).chain(twins).collect();
+    let path = home.path().join("conversations.json");
+    std::fs::write(&path, json!(all).to_string()).unwrap();
+
+    let app = App::open(&home);
+    let report = app.import(ImportParams { path: path.to_str().unwrap().into(), ..Default::default() }).unwrap();
+    assert_eq!((report.added, app.sync_now().sessions, app.found("heron").len()), (300, 300, 3));
+    app.assert_sound();
+}

@@ -3,9 +3,11 @@
 mod prose;
 
 use std::io::{Result, Write};
+use std::sync::LazyLock;
 
 use base64::prelude::*;
 use pulldown_cmark_escape::{IoWriter, escape_html_body_text};
+use regex::Regex;
 use sha2::{Digest, Sha256};
 use threadkeep_model::{Part, Role};
 
@@ -13,6 +15,8 @@ use crate::outline::{Page, Section};
 
 const STYLE: &str = include_str!("style.css");
 const IMAGE_TYPES: [&str; 5] = ["image/png", "image/jpeg", "image/gif", "image/webp", "image/avif"];
+
+static BASE64: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^[A-Za-z0-9+/=\r\n]+$").expect("a valid pattern"));
 
 pub struct Html<W> {
     out: W,
@@ -95,8 +99,7 @@ impl<W: Write> Page for Html<W> {
     }
 
     fn image(&mut self, media_type: &str, base64: &str) -> Result<()> {
-        let is_base64 = base64.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=\r\n".contains(&byte));
-        if IMAGE_TYPES.contains(&media_type) && is_base64 && !base64.is_empty() {
+        if IMAGE_TYPES.contains(&media_type) && BASE64.is_match(base64) {
             writeln!(self.out, "<img alt=\"Image in the conversation\" src=\"data:{media_type};base64,{base64}\">")
         } else {
             self.text("<p class=\"note\">An image that cannot be shown: ", media_type, "</p>\n")

@@ -27,8 +27,10 @@ const VENDOR_KEYS: &[&str] = &[
     r"eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}", // JSON Web Tokens
 ];
 
-/// The first group of each is the secret.
+/// Where there is a group, it is the secret.
 struct Shapes {
+    /// Starts with literal text, unlike `vendor_key`, and so rules a text out several times faster.
+    any_vendor_key: Regex,
     vendor_key: Regex,
     key_block: Regex,
     url_password: Regex,
@@ -41,6 +43,7 @@ static SHAPES: LazyLock<Shapes> = LazyLock::new(|| {
     let header = format!("(?:{gap}(?:Proc-Type|DEK-Info|Version|Comment): [^\\n\\\\]*)*");
     let end = "-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----";
     Shapes {
+        any_vendor_key: compile(&format!("(?-u){}", VENDOR_KEYS.join("|"))),
         // In escaped text a key may follow `\n` or `%3D` directly.
         vendor_key: compile(&format!(r"(?-u)(?:\b|\\[nrt]|%3D|%20)({})", VENDOR_KEYS.join("|"))),
         key_block: compile(&format!(
@@ -53,7 +56,8 @@ static SHAPES: LazyLock<Shapes> = LazyLock::new(|| {
 
 pub fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
     let matches = move |shape: &'static Regex| shape.captures_iter(text).filter_map(|groups| groups.get(1));
-    let keys = matches(&SHAPES.vendor_key).filter(|key| is_random(key.as_str()) && !is_placeholder(key.as_str()));
+    let candidates = SHAPES.any_vendor_key.is_match(text).then(|| matches(&SHAPES.vendor_key));
+    let keys = candidates.into_iter().flatten().filter(|key| is_random(key.as_str()) && !is_placeholder(key.as_str()));
     let passwords = matches(&SHAPES.url_password).filter(|password| {
         let is_stand_in = ["password", "pass", "passwd", "pwd", "token"].contains(&&*password.as_str().to_lowercase());
         !is_stand_in && !is_placeholder(password.as_str())

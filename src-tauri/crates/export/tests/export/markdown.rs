@@ -73,3 +73,14 @@ fn no_text_yields_html_an_image_or_a_script_link_nor_moves_tool_text_out_of_its_
         }
     }
 }
+
+#[test]
+fn every_control_is_dropped_wherever_it_stands_and_no_other_character_is() {
+    for character in '\0'..='\u{3000}' {
+        let is_dropped = threadkeep_model::text::is_disruptive(character) && !matches!(character, '\n' | '\t');
+        let outputs = [format!("x{character}"), format!("{character} {}", "x".repeat(70))];
+        let page = export(Markdown, "", &outputs.map(|output| result("a", &output)));
+        assert_eq!(page.matches(character).count() >= 2, !is_dropped, "{character:?}");
+        assert!(!is_dropped || !page.contains(character), "{character:?}");
+    }
+}
