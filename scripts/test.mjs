@@ -22,9 +22,11 @@ await main(async () => {
     await run(...npm("run", "test:ui"), env);
 
     if (process.platform !== "linux") {
-      say("Skipped the WebDriver tests: they run on Linux only.");
+      say("Skipped the benchmark's test and the WebDriver tests: they run on Linux only.");
       return;
     }
+    say("Running the benchmark's test.");
+    await run(process.execPath, ["--test", "tests/benchmark/smoke.test.mjs"], env);
     say("Running the WebDriver tests on a virtual display.");
     await run("xvfb-run", ["-a", "-s", "-screen 0 1280x900x24", ...npm("run", "test:e2e").flat()], env);
   });

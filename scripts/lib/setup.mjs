@@ -4,6 +4,8 @@ import { dirname, join } from "node:path";
 import { capture, Failure, npm, ROOT, run, say } from "./process.mjs";
 import { ensureSystemPackages } from "./system-packages.mjs";
 
+const APP = ["-p", "threadkeep-desktop", "-p", "threadkeep", "--features", "tauri/custom-protocol"];
+
 /**
  * Checks the toolchain, then installs the system and npm packages that are missing.
  * @param {import("./system-packages.mjs").SystemPackage[]} systemPackages
@@ -39,9 +41,14 @@ export async function buildUi() {
 export async function buildBinaries(profile) {
   await buildUi();
   say("Building the app. The first build takes several minutes.");
-  const packages = ["-p", "threadkeep-desktop", "-p", "threadkeep", "--features", "tauri/custom-protocol"];
-  await run("cargo", ["build", ...(profile === "release" ? ["--release"] : []), ...packages]);
+  await run("cargo", ["build", ...(profile === "release" ? ["--release"] : []), ...APP]);
   return outputFolder(profile);
+}
+
+/** Builds a release of the benchmark's empty app, and returns the program. Naming the app too shares its libraries. */
+export async function buildEmptyApp() {
+  await run("cargo", ["build", "--release", ...APP, "-p", "empty-app", "--bin", "empty-app"]);
+  return join(outputFolder("release"), "empty-app");
 }
 
 /** Builds a release of the command alone, which needs no web view, and returns the folder that holds it. */
@@ -56,7 +63,7 @@ export async function buildCommand() {
  * Cargo's settings can move the target folder.
  * @param {string} profile
  */
-function outputFolder(profile) {
+export function outputFolder(profile) {
   const metadata = JSON.parse(capture("cargo", ["metadata", "--no-deps", "--format-version", "1"]) ?? "{}");
   return join(metadata.target_directory, profile);
 }

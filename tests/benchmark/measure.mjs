@@ -19,7 +19,7 @@ for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"])) {
   process.on(signal, () => process.exit(128 + constants.signals[signal]));
 }
 
-const corpus = options.corpus ? "a given corpus" : `seed ${options.seed}`;
+const corpus = `seed ${options.seed}${options.corpus ? " and a given main corpus" : ""}`;
 console.log(
   `Measured on ${date.slice(0, 10)} with ${corpus}, on Linux with ${machine.cores} cores (${machine.cpu}) and ` +
     `${machine.gibibytes} GiB of memory.\n`,

@@ -10,7 +10,7 @@ import { AGENTSVIEW_VERSION, Agentsview, installAgentsview } from "../tools/agen
 import { includesSession } from "../tools/contender.mjs";
 import { ripgrep, ripgrepVersion } from "../tools/ripgrep.mjs";
 import { libraryOf, Threadkeep } from "../tools/threadkeep.mjs";
-import { queryFor, searchesFor } from "./searches.mjs";
+import { missedNeedles, queryFor, searchesFor } from "./searches.mjs";
 
 /** @typedef {import("../lib/bench.mjs").Bench} Bench */
 /** @typedef {import("../lib/home.mjs").Home} Home */
@@ -32,8 +32,6 @@ export async function measure(bench) {
 
   const ourHome = newHome();
   const ours = await measureContender(() => new Threadkeep(bench, ourHome), ourHome, libraryOf(ourHome), truth);
-  const wrong = searchesFor(truth).find((_, index) => !ours.searches[index].isRight);
-  check(!wrong, `Threadkeep's search for the ${wrong?.measure} to find ${wrong?.finds}`);
   const vault = diskMegabytes(join(libraryOf(ourHome), "vault"));
 
   say("Measuring agentsview.");
@@ -73,11 +71,7 @@ async function measureContender(launch, home, dataFolder, truth) {
         : hits.length > 0 === (search.finds === "many");
     searches.push({ ms, firstMs, hits: hits.length, isRight });
   }
-  const missed = [];
-  for (const needle of truth.needles) {
-    const { value: hits } = await app.search(queryFor(needle));
-    if (!(await includesSession(hits, needle.session))) missed.push(`${needle.agent} ${needle.kind}`);
-  }
+  const missed = await missedNeedles(app, truth);
   const used = app.megabytes();
   const appendMs = await append(app, home, typicalSession(truth));
   const giantAppendMs = await append(app, home, truth.giant);
@@ -115,7 +109,8 @@ function rows(truth, ours, theirs, grep, vault) {
     const detail = { text, threadkeep: ours.searches[index], agentsview: theirs.searches[index] };
     const figures = [detail.threadkeep.ms, detail.agentsview.ms, grep.searches[index]];
     const note = detail.agentsview.isRight ? "" : " (agentsview's answer is wrong)";
-    return { ...versus(`Search: ${measure}${note}`, "ms", figures, factor), detail };
+    const row = { ...versus(`Search: ${measure}${note}`, "ms", figures, factor), detail };
+    return detail.threadkeep.isRight ? row : { ...row, target: "a right answer", met: false };
   });
   const planted = truth.needles.length;
   return [

@@ -1,4 +1,5 @@
 // The searches that every contender is given.
+import { includesSession } from "../tools/contender.mjs";
 
 /**
  * @typedef {import("../tools/contender.mjs").Query & Expectation} Search
@@ -36,4 +37,17 @@ export function searchesFor({ queries, giant }) {
  */
 export function queryFor({ query }) {
   return { text: query, kind: query.includes(" ") ? "phrase" : "word" };
+}
+
+/**
+ * @param {import("../tools/contender.mjs").Contender} app
+ * @param {import("../corpus/index.mjs").Truth} truth
+ */
+export async function missedNeedles(app, { needles }) {
+  const missed = [];
+  for (const needle of needles) {
+    const { value: hits } = await app.search(queryFor(needle));
+    if (!(await includesSession(hits, needle.session))) missed.push(`${needle.agent} ${needle.kind}`);
+  }
+  return missed;
 }

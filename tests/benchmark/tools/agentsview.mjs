@@ -31,7 +31,7 @@ export async function installAgentsview(folder) {
 }
 
 /**
- * `agentsview serve` with its default settings, asked what its own page asks.
+ * `agentsview serve` with its default settings.
  * @implements {Contender}
  */
 export class Agentsview extends Program {
