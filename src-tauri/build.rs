@@ -9,7 +9,10 @@ use tauri_build::{AppManifest, Attributes};
 
 macro_rules! method_names {
     ($($(#[$meta:meta])* $name:ident($params:ty) -> $output:ty;)+) => {
-        const METHODS: &[&str] = &["take_open_request", "quit", $(stringify!($name)),+];
+        const METHODS: &[&str] = &[
+            "take_open_request", "library_condition", "recover_library", "quit", "starts_at_login",
+            "set_start_at_login", $(stringify!($name)),+
+        ];
     };
 }
 

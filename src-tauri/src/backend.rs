@@ -1,8 +1,8 @@
-use std::sync::Mutex;
+use std::sync::Arc;
 
 use serde::Serialize;
 use tauri_specta::Event;
-use threadkeep_core::{Client, Environment, Follower, Interface, Library, WindowClaim, logging};
+use threadkeep_core::{Environment, Interface, Library, Service, WindowClaim, logging};
 use threadkeep_model::api::Hint;
 use threadkeep_model::{Error, ErrorCode, Result, Target};
 
@@ -13,10 +13,9 @@ use crate::opening::Opening;
 #[derive(Clone, Serialize, specta::Type, Event)]
 pub struct Hints(Vec<Hint>);
 
-/// The open library. If it could not be opened, every call gives the reason, and the window shows it.
+/// The library. If it could not be opened, every call gives the reason, and the window shows it.
 pub struct Backend {
-    client: Result<Client>,
-    follower: Mutex<Option<Follower>>,
+    service: Result<Arc<Service>>,
     pub opening: Opening,
     _claim: Option<WindowClaim>,
 }
@@ -24,44 +23,35 @@ pub struct Backend {
 impl Backend {
     /// `None` if the library already has a window, which is asked to come forward instead.
     pub fn start(target: Option<Target>) -> Result<Option<Self>> {
-        let (library, mut claim) = (open_library(), None);
-        if let Ok(library) = &library {
-            claim = library.claim_window()?;
-            if claim.is_none() && background::is_requested() {
-                return Ok(None);
-            }
-            if claim.is_none() {
-                return library.request_open(target.as_ref()).map(|()| None);
-            }
-        }
         let opening = Opening::default();
         if !background::is_requested() {
-            opening.request(target);
+            opening.request(target.clone());
         }
-        let follower = library.as_ref().ok().map(|library| {
-            let opening = opening.clone();
-            library.follow(move |hints: Vec<Hint>| {
-                for hint in &hints {
-                    if let Hint::OpenRequested(request) = hint {
-                        opening.request(request.target.clone());
-                    }
-                }
-                if let Some(Err(error)) = opening.app.get().map(|app| Hints(hints).emit(app)) {
-                    tracing::warn!(%error, "hints did not reach the window");
-                }
-            })
-        });
-        let client = library.map(|library| library.client(Interface::Window));
-        Ok(Some(Self { client, follower: Mutex::new(follower), opening, _claim: claim }))
+        let Some(environment) = Environment::of_process() else {
+            let service = Err(ErrorCode::LibraryUnavailable.because("This user has no home folder."));
+            return Ok(Some(Self { service, opening, _claim: None }));
+        };
+        logging::init(&environment);
+        let (opened, claim) = (Library::open(environment.clone()), WindowClaim::take(&environment));
+        match (&opened, &claim) {
+            (_, Ok(None)) if background::is_requested() => return Ok(None),
+            (Ok(library), Ok(None)) => return library.request_open(target.as_ref()).map(|()| None),
+            // Nothing is being kept any more, and the user would not know.
+            (Err(error), _) if Library::means_damage(error) => opening.request(None),
+            _ => {}
+        }
+        let to_window = opening.clone();
+        let service = Service::start(environment, opened, Interface::Window, move |hints| deliver(&to_window, hints));
+        Ok(Some(Self { service: Ok(Arc::new(service)), opening, _claim: claim.ok().flatten() }))
     }
 
-    /// Runs a blocking method off the threads that serve the window.
+    /// Runs blocking work off the threads that serve the window.
     pub async fn call<T: Send + 'static>(
         &self,
-        method: impl FnOnce(Client) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Service) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let client = self.client.clone()?;
-        tauri::async_runtime::spawn_blocking(move || method(client)).await.map_err(|_| {
+        let service = self.service.clone()?;
+        tauri::async_runtime::spawn_blocking(move || work(&service)).await.map_err(|_| {
             tracing::error!("a command panicked");
             Error::from(ErrorCode::OperationFailed)
         })?
@@ -69,16 +59,21 @@ impl Backend {
 
     /// Ends the background sync. Tauri exits without dropping its state.
     pub fn stop(&self) {
-        if let Ok(mut follower) = self.follower.lock() {
-            follower.take();
+        if let Ok(service) = &self.service {
+            service.stop();
         }
     }
 }
 
-fn open_library() -> Result<Library> {
-    let environment =
-        Environment::of_process().ok_or(ErrorCode::LibraryUnavailable.because("This user has no home folder."))?;
-    logging::init(&environment);
-    // The window knows by this code that nothing else will work.
-    Library::open(environment).map_err(|error| ErrorCode::LibraryUnavailable.because(error.message))
+fn deliver(opening: &Opening, hints: Vec<Hint>) {
+    for hint in &hints {
+        match hint {
+            Hint::OpenRequested(request) => opening.request(request.target.clone()),
+            Hint::LibraryDamaged(_) => opening.request(None),
+            _ => {}
+        }
+    }
+    if let Some(Err(error)) = opening.app.get().map(|app| Hints(hints).emit(app)) {
+        tracing::warn!(%error, "hints did not reach the window");
+    }
 }

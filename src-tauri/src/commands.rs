@@ -1,6 +1,7 @@
 //! One Tauri command for each entry of the API table.
 
 use tauri::{State, Wry};
+use threadkeep_core::Service;
 use threadkeep_core::api::*;
 use threadkeep_model::{Error, api_methods};
 
@@ -13,6 +14,19 @@ fn take_open_request(backend: State<'_, Backend>) -> Option<Target> {
     backend.opening.take()
 }
 
+#[tauri::command]
+#[specta::specta]
+async fn library_condition(backend: State<'_, Backend>) -> Result<Condition, Error> {
+    backend.call(|service| Ok(service.condition())).await
+}
+
+/// Sets a damaged database aside, restores the automatic backup, and opens the library again.
+#[tauri::command]
+#[specta::specta]
+async fn recover_library(backend: State<'_, Backend>) -> Result<RecoveryReport, Error> {
+    backend.call(Service::recover).await
+}
+
 macro_rules! commands {
     ($($(#[$($meta:tt)*])* $name:ident($params:ident) -> $output:ident;)+) => {
         $(
@@ -20,12 +34,15 @@ macro_rules! commands {
             #[tauri::command]
             #[specta::specta]
             async fn $name(backend: State<'_, Backend>, params: $params) -> Result<$output, Error> {
-                backend.call(move |client| client.$name(params)).await
+                backend.call(move |service| service.client()?.$name(params)).await
             }
         )+
 
         pub fn all() -> tauri_specta::Commands<Wry> {
-            tauri_specta::collect_commands![take_open_request, crate::background::quit, $($name),+]
+            tauri_specta::collect_commands![
+                take_open_request, library_condition, recover_library, crate::background::quit,
+                crate::autostart::starts_at_login, crate::autostart::set_start_at_login, $($name),+
+            ]
         }
     };
 }

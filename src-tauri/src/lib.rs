@@ -1,5 +1,6 @@
 //! The Tauri shell: one window, a command for each API method, and one event for hints. It holds no logic.
 
+mod autostart;
 mod backend;
 mod background;
 mod commands;
@@ -34,7 +35,6 @@ pub fn run() -> Result<(), Box<dyn std::error::Error>> {
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .plugin(navigation::guard())
         .plugin(tauri_plugin_dialog::init())
-        .plugin(background::autostart())
         .plugin(tauri_plugin_window_state::Builder::new().with_state_flags(remembered).build())
         .invoke_handler(interface.invoke_handler())
         .build(context)?;
@@ -44,7 +44,10 @@ pub fn run() -> Result<(), Box<dyn std::error::Error>> {
         RunEvent::Ready => app.state::<Backend>().opening.attach(app),
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => app.state::<Backend>().opening.request(None),
-        RunEvent::ExitRequested { code: None, api, .. } if background::outlives_window(app) => api.prevent_exit(),
+        // With start at login on, the sync goes on once the window is closed.
+        RunEvent::ExitRequested { code: None, api, .. } if autostart::starts_at_login(app.clone()) => {
+            api.prevent_exit()
+        }
         RunEvent::Exit => app.state::<Backend>().stop(),
         _ => {}
     });

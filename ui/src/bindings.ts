@@ -7,8 +7,13 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 export const commands = {
 	/**  The conversation that the window was asked to show, once. */
 	takeOpenRequest: () => __TAURI_INVOKE<Target | null>("take_open_request"),
+	libraryCondition: () => __TAURI_INVOKE<Condition>("library_condition"),
+	/**  Sets a damaged database aside, restores the automatic backup, and opens the library again. */
+	recoverLibrary: () => __TAURI_INVOKE<RecoveryReport>("recover_library"),
 	/**  Ends the app, background sync included. */
 	quit: () => __TAURI_INVOKE<void>("quit"),
+	startsAtLogin: () => __TAURI_INVOKE<boolean>("starts_at_login"),
+	setStartAtLogin: (isOn: boolean) => __TAURI_INVOKE<null>("set_start_at_login", { isOn }),
 	/**  Returns once all that is on disk now is read, kept and searchable. */
 	sync: (params: NoParams) => __TAURI_INVOKE<SyncReport>("sync", { params }),
 	/**  How far background reading and indexing are. */
@@ -262,6 +267,11 @@ export type ChooseModel = {
 	model?: string | null,
 };
 
+export type Condition = {
+	/**  Present once the database is known to be damaged. */
+	damage: Damage | null,
+};
+
 export type Content = {
 	text: string,
 	/**  Where `text` starts: the offset asked for, moved back to the start of its character. */
@@ -314,6 +324,12 @@ export type CreateWorkspace = {
 	name: string,
 	/**  An absolute project folder. New sessions recorded there start in this workspace. */
 	root?: string | null,
+};
+
+export type Damage = {
+	database: string,
+	/**  When the automatic backup last changed, if there is one. */
+	backupAt: number | null,
 };
 
 /**  `start` and `end`, as a filter's `after` and `before`, give exactly its sessions. */
@@ -503,7 +519,9 @@ export type Hint = { method: "session_metadata_changed"; params: SessionHint } |
 /**  Ends every run of committed changes. */
 { method: "project_tree_changed"; params: TreeHint } | 
 /**  A second launch, or `threadkeep open`, asks the window to come forward. */
-{ method: "open_requested"; params: OpenRequest } | { method: "sync_progress"; params: SyncStatus } | { method: "operation_progress"; params: OperationProgress } | 
+{ method: "open_requested"; params: OpenRequest } | 
+/**  This process found the database damaged, and refuses all calls until it is recovered. */
+{ method: "library_damaged"; params: Done } | { method: "sync_progress"; params: SyncStatus } | { method: "operation_progress"; params: OperationProgress } | 
 /**  These two only reach the process that has the chat open. */
 { method: "chat_changed"; params: ChatState } | { method: "chat_delta"; params: ChatDelta };
 
@@ -929,6 +947,17 @@ export type ReadField = {
 	offset?: number | null,
 	/**  In bytes, up to 256 KiB. */
 	limit?: number | null,
+};
+
+export type RecoveryReport = {
+	/**  The folder that now holds the damaged files. */
+	keptIn: string,
+	/**  Null if there was no usable backup. */
+	backupAt: number | null,
+	/**  All that changed after the backup could still be read from the damaged file. */
+	upToDate: boolean,
+	/**  Sessions whose file went after the backup. They are listed without messages until they are put back. */
+	emptied: number,
 };
 
 /**  How a session came from its parent. */

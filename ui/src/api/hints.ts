@@ -16,6 +16,7 @@ const STALE: { [Method in keyof Params]: (params: Params[Method]) => QueryKey[] 
   session_deleted: () => ARRANGEMENT,
   session_history_changed: ({ targetKey }) => [keys.history(targetKey), ...ARRANGEMENT],
   project_tree_changed: () => [keys.problems, keys.sync, ...ARRANGEMENT],
+  library_damaged: () => [keys.sync],
   sync_progress: () => [keys.sync, keys.problems, keys.search],
   operation_progress: () => [],
   open_requested: () => [],

@@ -155,6 +155,11 @@ pub enum Command {
     Problems,
     /// Verify the library's invariants
     Check,
+    /// Set a damaged database aside, restore the automatic backup, and read the agents' files again
+    Recover,
+    /// Bring the automatic backup up to date; commands that change something start this as they end
+    #[command(hide = true)]
+    BackUp,
     /// Speak JSON-RPC 2.0 on standard input and output, one object per line
     Rpc,
     /// Let an agent search and read the history: a read-only MCP server on standard input and output

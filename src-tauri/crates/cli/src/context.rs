@@ -18,6 +18,8 @@ pub enum Failure {
     Api(Error),
     /// A name that fits several things, with one line for each.
     Ambiguous(Vec<String>),
+    /// With lines that say more than an error may.
+    Explained(Error, Vec<String>),
     /// The command has printed what went wrong.
     Reported,
     Output(std::io::Error),
@@ -40,6 +42,7 @@ impl Failure {
         let (error, candidates) = match self {
             Self::Api(error) => (error, Vec::new()),
             Self::Ambiguous(candidates) => (ErrorCode::AmbiguousTarget.because("That name fits several:"), candidates),
+            Self::Explained(error, lines) => (error, lines),
             Self::Output(error) => return eprintln!("threadkeep: {error}"),
             Self::Reported => return,
         };
@@ -68,14 +71,24 @@ impl Context {
     /// Prints `value` as JSON, or the lines that describe it.
     pub fn print<T: Serialize>(&self, value: &T, describe: impl FnOnce(&T) -> Vec<String>) -> Outcome {
         let mut out = std::io::BufWriter::new(std::io::stdout().lock());
-        let lines =
-            if self.json { vec![serde_json::to_string(value).map_err(std::io::Error::from)?] } else { describe(value) };
+        let lines = if self.json { vec![terminal::json(value)?] } else { describe(value) };
         lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
         Ok(out.flush()?)
     }
 
     pub fn with_progress<T>(&self, label: &'static str, work: impl FnOnce() -> Result<T, Error>) -> Outcome<T> {
         Ok(progress::during(&self.client, label, work)?)
+    }
+
+    /// For catching up before a command. What the library already holds is still of use on a full or read-only disk.
+    pub fn catch_up(&self, label: &'static str, work: impl FnOnce() -> Result<(), Error>) -> Outcome {
+        match self.with_progress(label, work) {
+            Err(Failure::Api(error)) if error.session_code == ErrorCode::OperationFailed => {
+                eprintln!("threadkeep: {label} failed, so some conversations may be missing here. {error}");
+                Ok(())
+            }
+            outcome => outcome,
+        }
     }
 
     pub fn target(&self, name: &str) -> Outcome<Target> {

@@ -12,22 +12,15 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::Parser;
-use threadkeep_core::{Environment, Library, logging};
-use threadkeep_model::ErrorCode;
 
-use crate::arguments::{Arguments, Command};
-use crate::context::{Context, Failure};
+use crate::arguments::Arguments;
+use crate::context::Failure;
 
 fn main() -> ExitCode {
     let Arguments { json, command } = Arguments::parse();
     #[cfg(feature = "failpoints")]
     arm_fail_point();
-    let outcome = match command {
-        // Packagers run this, and should not get a library for it.
-        Command::Completions { shell } => commands::desktop::completions(shell),
-        command => open().and_then(|library| commands::run(&Context::new(library, json), command)),
-    };
-    match outcome {
+    match commands::start(command, json) {
         Ok(()) => ExitCode::SUCCESS,
         // The reader, such as `head`, has seen enough.
         Err(Failure::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
@@ -36,13 +29,6 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
-}
-
-fn open() -> Result<Library, Failure> {
-    let environment =
-        Environment::of_process().ok_or(ErrorCode::LibraryUnavailable.because("There is no home folder."))?;
-    logging::init(&environment);
-    Ok(Library::open(environment)?)
 }
 
 /// For the crash tests only: dies at the named step, with no unwinding and no clean-up.

@@ -5,9 +5,11 @@
 use std::io::{self, BufRead, Read, Write};
 
 use serde_json::{Value, json};
-use threadkeep_core::{CallError, Client, Interface, Library};
+use threadkeep_core::{CallError, Environment, Interface, Library, Service};
 use threadkeep_model::api::Hint;
 use threadkeep_model::{Error, ErrorCode};
+
+use crate::context::Outcome;
 
 const MAX_LINE_BYTES: u64 = 16 << 20;
 
@@ -18,17 +20,21 @@ const INVALID_PARAMS: i32 = -32602;
 const BUSINESS_ERROR: i32 = -32000;
 
 /// Ends when standard input closes and every request has been answered.
-pub fn serve(library: &Library) -> io::Result<()> {
-    let client = library.client(Interface::Rpc);
-    let _follower = library.follow(|hints| drop(notify(&hints)));
+pub fn serve(environment: Environment) -> Outcome {
+    let opened = match Library::open(environment.clone()) {
+        // A damaged one is served all the same, so that a script can learn of it and recover it.
+        Err(error) if !Library::means_damage(&error) => return Err(error.into()),
+        opened => opened,
+    };
+    let service = Service::start(environment, opened, Interface::Rpc, |hints| drop(notify(&hints)));
     std::thread::scope(|scope| {
         let mut input = io::stdin().lock();
         while let Some(request) = next_request(&mut input)? {
-            let client = &client;
+            let service = &service;
             match request {
                 Err(refusal) => send(refusal + "\n")?,
-                Ok(request) if waits_for_a_model(&request) => drop(scope.spawn(move || respond(client, request))),
-                Ok(request) => respond(client, request)?,
+                Ok(request) if waits_for_a_model(&request) => drop(scope.spawn(move || respond(service, request))),
+                Ok(request) => respond(service, request)?,
             }
         }
         Ok(())
@@ -61,26 +67,26 @@ fn waits_for_a_model(request: &Value) -> bool {
     )
 }
 
-fn respond(client: &Client, request: Value) -> io::Result<()> {
+fn respond(service: &Service, request: Value) -> io::Result<()> {
     let reply = match request {
         Value::Array(batch) if !batch.is_empty() => {
-            let replies: Vec<_> = batch.into_iter().filter_map(|request| answer(client, request)).collect();
+            let replies: Vec<_> = batch.into_iter().filter_map(|request| answer(service, request)).collect();
             (!replies.is_empty()).then(|| format!("[{}]", replies.join(",")))
         }
-        request => answer(client, request),
+        request => answer(service, request),
     };
     reply.map_or(Ok(()), |reply| send(reply + "\n"))
 }
 
 /// `None` for a notification.
-fn answer(client: &Client, mut request: Value) -> Option<String> {
+fn answer(service: &Service, mut request: Value) -> Option<String> {
     let params = request.get_mut("params").map(Value::take).filter(|params| !params.is_null() && *params != json!([]));
     let id = request.get("id");
     let Some(method) = request["method"].as_str().filter(|_| request["jsonrpc"] == "2.0") else {
         return Some(refusal(id.unwrap_or(&Value::Null), INVALID_REQUEST, "That is not a JSON-RPC 2.0 request."));
     };
     let result = match params.unwrap_or_else(|| json!({})) {
-        params @ Value::Object(_) => client.call(method, params),
+        params @ Value::Object(_) => service.call(method, params),
         _ => Err(CallError::InvalidParams("parameters are passed by name".to_owned())),
     };
     id.map(|id| match result {

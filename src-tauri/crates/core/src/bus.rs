@@ -23,9 +23,8 @@ pub struct Bus {
 }
 
 impl Bus {
-    pub fn new(signals: PathBuf) -> std::io::Result<Self> {
-        std::fs::create_dir_all(&signals)?;
-        Ok(Self { signal: signals.join("changed"), listeners: Mutex::default() })
+    pub fn new(signals: PathBuf) -> Self {
+        Self { signal: signals.join("changed"), listeners: Mutex::default() }
     }
 
     pub fn listen(&self, listener: Sender<Notice>) {

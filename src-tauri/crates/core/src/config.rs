@@ -81,6 +81,8 @@ impl Config {
         file.as_file().sync_all()?;
         file.persist(path)?;
         core.catalog.reconfigure(&core.environment, &config);
+        // A folder that is switched off would not be read again after a recovery.
+        core.folder.mark_backup_due();
         Ok(())
     }
 

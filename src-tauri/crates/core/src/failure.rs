@@ -1,12 +1,20 @@
 //! The one place where an internal failure becomes something that a user may see.
 
+use std::io::ErrorKind;
+
 use rusqlite::ErrorCode as Sqlite;
+use tantivy::TantivyError;
+use tantivy::directory::error::{LockError, OpenWriteError};
 use threadkeep_model::{Error, ErrorCode};
 use threadkeep_providers::ProviderError;
 use threadkeep_sources::handback;
 
+use crate::folder;
+
 const DISK_FULL: &str = "The disk is full. Free some space and try again.";
 const READ_ONLY: &str = "A file could not be written: it is read-only, or you lack permission.";
+const DISK_FAILED: &str = "The disk could not be read or written. It may be full, failing or disconnected.";
+const DAMAGED: &str = "The library's database is damaged. It was left as it is.";
 
 /// Keeps a business error as it is. Anything else is logged, and told only by its kind.
 pub fn classify(failure: anyhow::Error) -> Error {
@@ -43,24 +51,67 @@ fn explain_handback(error: &handback::Error) -> Error {
 
 fn recognise(cause: &(dyn std::error::Error + 'static)) -> Option<Error> {
     if let Some(error) = cause.downcast_ref::<rusqlite::Error>() {
-        return match error.sqlite_error_code()? {
+        let error = error.sqlite_error()?;
+        return match error.code {
             Sqlite::DatabaseBusy | Sqlite::DatabaseLocked => Some(ErrorCode::OperationBusy.into()),
-            Sqlite::DiskFull => Some(ErrorCode::OperationFailed.because(DISK_FULL)),
+            Sqlite::DiskFull => Some(disk_full()),
+            Sqlite::SystemIoFailure if error.extended_code == rusqlite::ffi::SQLITE_IOERR_SHMSIZE => Some(disk_full()),
+            Sqlite::SystemIoFailure => Some(ErrorCode::OperationFailed.because(DISK_FAILED)),
             Sqlite::ReadOnly => Some(ErrorCode::OperationFailed.because(READ_ONLY)),
             Sqlite::CannotOpen => Some(ErrorCode::LibraryUnavailable.into()),
-            Sqlite::DatabaseCorrupt | Sqlite::NotADatabase => {
-                Some(ErrorCode::LibraryUnavailable.because("The library's database is damaged. It was left as it is."))
-            }
+            Sqlite::DatabaseCorrupt | Sqlite::NotADatabase => Some(damaged()),
             _ => None,
         };
     }
-    match cause.downcast_ref::<std::io::Error>()?.kind() {
-        std::io::ErrorKind::StorageFull => Some(ErrorCode::OperationFailed.because(DISK_FULL)),
-        std::io::ErrorKind::PermissionDenied | std::io::ErrorKind::ReadOnlyFilesystem => {
-            Some(ErrorCode::OperationFailed.because(READ_ONLY))
-        }
+    if let Some(rusqlite_migration::Error::RusqliteError { err, .. }) = cause.downcast_ref() {
+        return recognise(err);
+    }
+    // tantivy does not name the system's error as the source of its own.
+    let error = match cause.downcast_ref() {
+        Some(
+            TantivyError::IoError(io_error)
+            | TantivyError::OpenWriteError(OpenWriteError::IoError { io_error, .. })
+            | TantivyError::LockFailure(LockError::IoError(io_error), _),
+        ) => io_error,
+        _ => cause.downcast_ref::<std::io::Error>()?,
+    };
+    match error.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => Some(disk_full()),
+        _ if folder::is_read_only(error) => Some(ErrorCode::OperationFailed.because(READ_ONLY)),
         _ => None,
     }
+}
+
+pub fn disk_full() -> Error {
+    ErrorCode::OperationFailed.because(DISK_FULL)
+}
+
+pub fn damaged() -> Error {
+    ErrorCode::LibraryUnavailable.because(DAMAGED)
+}
+
+/// What [`classify`] would make of it, without logging.
+pub fn kind_of(failure: &anyhow::Error) -> Option<Error> {
+    failure.downcast_ref().cloned().or_else(|| failure.chain().find_map(recognise))
+}
+
+pub fn is_damage(failure: &anyhow::Error) -> bool {
+    kind_of(failure).is_some_and(|error| error.message == DAMAGED)
+}
+
+/// Whether the cause lies outside the database's content: a lock, the disk, or a newer format.
+pub fn is_circumstance(failure: &anyhow::Error) -> bool {
+    // A disk that cannot read a page has damaged the file as surely as one that returns garbage.
+    kind_of(failure).is_some_and(|error| ![DAMAGED, DISK_FAILED].contains(&error.message))
+}
+
+/// For work that cannot fail on a sound database: garbage makes queries fail in many ways.
+pub fn as_damage(failure: anyhow::Error) -> anyhow::Error {
+    if is_circumstance(&failure) {
+        return failure;
+    }
+    tracing::error!("the database is damaged: {failure:#}");
+    damaged().into()
 }
 
 pub fn invalid(message: &'static str) -> Error {

@@ -15,7 +15,7 @@ use crate::library::Core;
 use crate::search::indexer;
 use crate::store::changes;
 use crate::sync::watch::{self, Stir};
-use crate::{ai, ops, sync};
+use crate::{ai, backup, ops, sync};
 
 /// Search scans the newest events itself, so indexing can wait for a pause and write fewer, larger segments.
 const INDEXING_DELAY: Duration = Duration::from_millis(750);
@@ -40,7 +40,7 @@ impl Follower {
         let stop = Arc::new(AtomicBool::new(false));
         let (stirs, stirred) = channel();
         let mut notices = Vec::new();
-        let [hint_notices, index_notices, vault_notices, title_notices] = std::array::from_fn(|_| {
+        let [hint_notices, index_notices, vault_notices, title_notices, backup_notices] = std::array::from_fn(|_| {
             let (sender, receiver) = channel();
             core.bus.listen(sender.clone());
             notices.push(sender);
@@ -58,6 +58,7 @@ impl Follower {
             spawn(Box::new(move |core, stop| watch::follow(core, to_watcher, &stirred, stop))),
             spawn(Box::new(move |core, stop| keep_indexed(core, &index_notices, stop))),
             spawn(Box::new(move |core, stop| keep_vault(core, &vault_notices, stop))),
+            spawn(Box::new(move |core, _| keep_backed_up(core, &backup_notices))),
             spawn(Box::new(move |core, _| {
                 if writes_back {
                     deliver_titles(core, &title_notices)
@@ -79,6 +80,9 @@ impl Drop for Follower {
         }
         for thread in self.threads.drain(..) {
             let _ = thread.join();
+        }
+        if let Err(failure) = backup::if_due(&self.core) {
+            tracing::error!("the backup failed: {failure:#}");
         }
     }
 }
@@ -141,6 +145,11 @@ fn keep_vault(core: &Core, notices: &Receiver<Notice>, stop: &AtomicBool) {
         Some(_) => Ok(None),
         None => vault::keep_at_risk(core, stop).map(|()| None),
     });
+}
+
+fn keep_backed_up(core: &Core, notices: &Receiver<Notice>) {
+    let mut schedule = backup::Schedule::default();
+    after_changes("the backup", notices, backup::DELAY, || schedule.run(core));
 }
 
 fn deliver_titles(core: &Core, notices: &Receiver<Notice>) {

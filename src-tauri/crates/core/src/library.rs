@@ -1,14 +1,15 @@
 use std::sync::Arc;
 
 use threadkeep_model::Error;
-use threadkeep_model::api::{Hint, SessionSummary};
+use threadkeep_model::api::{Damage, Hint, RecoveryReport, SessionSummary};
 use threadkeep_providers::{Keychain, SystemKeychain};
 use threadkeep_sources::Environment;
 
 use crate::ai::Runtime;
+use crate::backup::{self, recovery};
 use crate::bus::Bus;
 use crate::config::Config;
-use crate::failure::classify;
+use crate::failure::{classify, damaged};
 use crate::folder::Folder;
 use crate::handback::delivery::Deliveries;
 use crate::search::SearchIndex;
@@ -65,7 +66,7 @@ impl Library {
 
     /// Reads what changed on disk without indexing it. Returns at once if another process is already at it.
     pub fn refresh(&self) -> Result<(), Error> {
-        sync::read_unless_busy(&self.0).map_err(classify)
+        if self.0.store.is_writable() { sync::read_unless_busy(&self.0).map_err(classify) } else { Ok(()) }
     }
 
     /// Writes waiting titles to their agents, for a process that ends too soon to have a follower do it.
@@ -78,6 +79,29 @@ impl Library {
         ops::sessions_called(&self.0, text).map_err(classify)
     }
 
+    /// Whether the database has changes that the automatic backup lacks.
+    pub fn is_backup_due(&self) -> bool {
+        backup::is_due(&self.0)
+    }
+
+    pub fn back_up(&self) -> Result<(), Error> {
+        backup::if_due(&self.0).map_err(classify)
+    }
+
+    pub fn means_damage(error: &Error) -> bool {
+        error.message == damaged().message
+    }
+
+    /// What there is to offer for a library that is known to be damaged.
+    pub fn damage(environment: &Environment) -> Damage {
+        recovery::describe(environment)
+    }
+
+    /// Sets a damaged database aside, and restores the backup. No process may have the library open.
+    pub fn recover(environment: &Environment) -> Result<RecoveryReport, Error> {
+        recovery::recover(environment).map_err(classify)
+    }
+
     /// Verifies the library's invariants.
     pub fn check(&self) -> Result<Vec<Violation>, Error> {
         ops::check::run(&self.0).map_err(classify)
@@ -87,10 +111,12 @@ impl Library {
 impl Core {
     fn open(environment: Environment, keychain: Arc<dyn Keychain>) -> anyhow::Result<Self> {
         let folder = Folder::prepare(&environment)?;
-        let bus = Arc::new(Bus::new(folder.signals())?);
+        let bus = Arc::new(Bus::new(folder.signals()));
         let store = Store::open(&folder, bus.clone())?;
         let index = SearchIndex::new(&folder, store.secret());
-        let catalog = Catalog::new(&environment, &Config::load(&folder)?);
+        // What a library that cannot be written holds is shown as it is, without catching up.
+        let config = Config::load(&folder)?;
+        let catalog = if store.is_writable() { Catalog::new(&environment, &config) } else { Catalog::default() };
         let runtime = Runtime::new(&environment, &folder, keychain);
         Ok(Self { environment, folder, bus, store, index, catalog, runtime, reads: ReadState::default() })
     }

@@ -19,6 +19,13 @@ impl Lease {
         Ok(Self { file, passing: None })
     }
 
+    /// Any number of these may be held together, and keep out only the other kinds.
+    pub fn wait_shared(path: &Path) -> std::io::Result<Self> {
+        let file = open(path)?;
+        fs2::FileExt::lock_shared(&file)?;
+        Ok(Self { file, passing: None })
+    }
+
     /// `None` while someone else holds it.
     pub fn attempt(path: &Path) -> std::io::Result<Option<Self>> {
         let file = open(path)?;
@@ -66,5 +73,6 @@ impl Drop for Lease {
 }
 
 fn open(path: &Path) -> std::io::Result<File> {
-    File::options().create(true).truncate(false).write(true).open(path)
+    // In a read-only library, a file that is open for reading can be locked just as well.
+    File::options().create(true).truncate(false).write(true).open(path).or_else(|error| File::open(path).or(Err(error)))
 }

@@ -16,9 +16,12 @@ pub fn find(library: &Path, word: &str) -> Vec<String> {
     };
 
     // Read from a copy: closing the database's files here would drop the locks of this process's own connections.
-    let copy = tempfile::tempdir().unwrap();
-    let status = std::process::Command::new("cp").arg("-R").arg(library.join(".")).arg(copy.path()).status();
-    assert!(status.unwrap().success());
+    // A backup that runs behind a command may remove a file meanwhile.
+    let copy = crate::eventually("the library is copied", || {
+        let copy = tempfile::tempdir().unwrap();
+        let status = std::process::Command::new("cp").arg("-R").arg(library.join(".")).arg(copy.path()).status();
+        status.unwrap().success().then_some(copy)
+    });
     let mut traces = Vec::new();
     for path in crate::files(copy.path()) {
         let bytes = std::fs::read(&path).unwrap();

@@ -1,7 +1,7 @@
 //! What ties the command to the rest of the desktop: the window and the shell.
 
 use std::io::{ErrorKind, Write};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use clap::CommandFactory;
 use threadkeep_model::api::TargetParams;
@@ -34,16 +34,13 @@ fn start_window(target: Option<Target>) -> Outcome {
     if let Some(target) = target {
         window.arg("--open").arg(serde_json::json!(target).to_string());
     }
-    // So that Ctrl+C in this terminal does not reach the window.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut window, 0);
-    match window.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn() {
+    match super::recover::detach(&mut window) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             let message =
                 "The window is not installed: threadkeep-desktop is neither beside this command nor on the PATH.";
             Err(ErrorCode::Unsupported.because(message).into())
         }
-        started => Ok(started.map(drop)?),
+        started => Ok(started?),
     }
 }
 

@@ -49,7 +49,11 @@ pub fn run(context: &Context, export: &Export) -> Outcome {
     let Some(output) = &export.output else {
         let target = only.ok_or(ErrorCode::InvalidInput.because("Name a folder for them with --output."))?;
         let format = export.format.or(context.json.then_some(ExportFormat::Json)).unwrap_or_default();
-        mention_masked(context.library.export_to(&mut std::io::stdout().lock(), target, format, options)??);
+        let mut out: Box<dyn std::io::Write> = match (format, std::io::stdout().lock()) {
+            (ExportFormat::Json, out) => Box::new(terminal::JsonWriter { out, held: Vec::new() }),
+            (_, out) => Box::new(out),
+        };
+        mention_masked(context.library.export_to(&mut out, target, format, options)??);
         return Ok(());
     };
     let ends_in_separator = output.to_string_lossy().ends_with(std::path::is_separator);

@@ -45,9 +45,6 @@ pub fn list(context: &Context, filter: &Filter, order: Option<SessionOrder>, lim
 
 pub fn search(context: &Context, search: &Search) -> Outcome {
     let Context { client, .. } = context;
-    if search.within.is_none() && client.sync_status(NoParams {})?.indexing.is_some() {
-        context.with_progress("Indexing", || client.sync(NoParams {}))?;
-    }
     let params = SearchParams {
         query: search.query.join(" "),
         filter: context.filter(&search.filter)?,
@@ -60,23 +57,29 @@ pub fn search(context: &Context, search: &Search) -> Outcome {
         order: search.by_date.then_some(SearchOrder::Date),
         ..Default::default()
     };
-    let (mut complete, mut terms, mut invalid_regex) = (true, Vec::new(), false);
-    let (hits, next) = gather(search.limit, |limit, cursor| {
-        let page = client.search(SearchParams { limit: Some(limit), cursor, ..params.clone() })?;
-        (complete, terms, invalid_regex) = (complete && page.complete, page.terms, page.invalid_regex);
-        Ok((page.hits, page.next))
-    })?;
-    if invalid_regex {
+    let find = || -> Outcome<SearchPage> {
+        let (mut complete, mut terms, mut invalid_regex) = (true, Vec::new(), false);
+        let (hits, next) = gather(search.limit, |limit, cursor| {
+            let page = client.search(SearchParams { limit: Some(limit), cursor, ..params.clone() })?;
+            (complete, terms, invalid_regex) = (complete && page.complete, page.terms, page.invalid_regex);
+            Ok((page.hits, page.next))
+        })?;
+        Ok(SearchPage { hits, next, complete, terms, invalid_regex })
+    };
+    let mut page = find()?;
+    // The index is behind, or this very search found it damaged.
+    if !page.complete && client.sync_status(NoParams {})?.indexing.is_some() {
+        context.catch_up("Indexing", || client.sync(NoParams {}).map(drop))?;
+        page = find()?;
+    }
+    if page.invalid_regex {
         eprintln!("That is no regular expression, so it was taken as text.");
     }
-    if hits.is_empty() && !context.json {
+    if page.hits.is_empty() && !context.json {
         eprintln!("Nothing found.");
     }
-    let has_more = next.is_some();
-    context.print(&SearchPage { hits, next, complete, terms, invalid_regex }, |page| {
-        page.hits.iter().map(describe).collect()
-    })?;
-    mention_more(context, has_more);
+    context.print(&page, |page| page.hits.iter().map(describe).collect())?;
+    mention_more(context, page.next.is_some());
     Ok(())
 }
 

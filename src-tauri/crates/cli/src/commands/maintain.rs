@@ -44,6 +44,7 @@ pub fn check(context: &Context) -> Outcome {
         _ => violations
             .iter()
             .map(|broken| format!("Broken in {}: {}", counted(broken.count, "place"), broken.rule))
+            .chain(["If the database is at fault, `threadkeep recover` restores the automatic backup.".to_owned()])
             .collect(),
     })?;
     if violations.is_empty() { Ok(()) } else { Err(Failure::Reported) }

@@ -7,25 +7,69 @@ pub mod handback;
 pub mod keeping;
 mod maintain;
 pub mod models;
+mod recover;
 pub mod show;
 pub mod workspace;
 
+use threadkeep_core::{Environment, Library, logging};
+use threadkeep_model::ErrorCode;
 use threadkeep_model::api::Action;
 
 use crate::arguments::Command;
-use crate::context::{Context, Outcome};
+use crate::context::{Context, Failure, Outcome};
 use crate::{mcp, rpc};
 
-pub fn run(context: &Context, command: Command) -> Outcome {
-    if !matches!(command, Command::Rpc | Command::Mcp | Command::Sync | Command::Check) {
-        context.with_progress("Reading", || context.library.refresh())?;
+/// Commands for which the library need not open come first.
+pub fn start(command: Command, json: bool) -> Outcome {
+    // Packagers run this, and should not get a library for it.
+    if let Command::Completions { shell } = command {
+        return desktop::completions(shell);
     }
+    let environment =
+        Environment::of_process().ok_or(ErrorCode::LibraryUnavailable.because("There is no home folder."))?;
+    if let Command::BackUp = command {
+        return Ok(threadkeep_core::back_up_behind_command(&environment)?);
+    }
+    logging::init(&environment);
+    let outcome = match command {
+        Command::Recover => recover::run(environment.clone(), json),
+        Command::Rpc => rpc::serve(environment.clone()),
+        command => Library::open(environment.clone())
+            .map_err(Failure::from)
+            .and_then(|library| run(&Context::new(library, json), command)),
+    };
+    outcome.map_err(|failure| match failure {
+        Failure::Api(error) if Library::means_damage(&error) => {
+            Failure::Explained(error, recover::offer(&environment).into())
+        }
+        failure => failure,
+    })
+}
+
+fn run(context: &Context, command: Command) -> Outcome {
+    if !matches!(command, Command::Mcp | Command::Sync | Command::Check) {
+        context.catch_up("Reading", || context.library.refresh())?;
+    }
+    let only_looks = matches!(
+        command,
+        Command::List { .. }
+            | Command::Search(_)
+            | Command::Show(_)
+            | Command::Turns { .. }
+            | Command::Problems
+            | Command::Check
+            | Command::Storage
+    );
     let sets_titles =
         matches!(command, Command::Rename { .. } | Command::Title { .. } | Command::Undo { .. } | Command::Redo { .. });
     let outcome = dispatch(context, command);
     if sets_titles {
         // A title that cannot be delivered now stays queued, and the rename has succeeded all the same.
         let _ = context.library.deliver_titles();
+    }
+    if !only_looks && context.library.is_backup_due() {
+        // The backup stays due, for the next process.
+        let _ = recover::start_backup();
     }
     outcome
 }
@@ -65,9 +109,10 @@ fn dispatch(context: &Context, command: Command) -> Outcome {
         Command::Copy { session, retry } => derive::copy(context, &session, retry),
         Command::Workspace(command) => workspace::run(context, command),
         Command::Open { session } => desktop::open(context, session.as_deref()),
-        Command::Completions { shell } => desktop::completions(shell),
         Command::Mcp => Ok(mcp::serve(&context.library)?),
-        Command::Rpc => Ok(rpc::serve(&context.library)?),
+        Command::Completions { .. } | Command::BackUp | Command::Recover | Command::Rpc => {
+            unreachable!("`start` runs these")
+        }
     }
 }
 

@@ -31,7 +31,7 @@ pub fn conversation(context: &Context, show: &Show) -> Outcome {
     let session = context.client.get_session(TargetParams { target: target.clone() })?;
     let mut out = std::io::BufWriter::new(std::io::stdout().lock());
     if context.json {
-        write!(out, r#"{{"session":{},"messages":["#, serde_json::json!(session))?;
+        write!(out, r#"{{"session":{},"messages":["#, terminal::json(&session)?)?;
     } else {
         let facts = [Some(session.agent.name()), session.model.as_deref(), session.project.as_deref()];
         let facts = terminal::line(&facts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
@@ -53,7 +53,7 @@ pub fn conversation(context: &Context, show: &Show) -> Outcome {
                 }
             }
             if context.json {
-                write!(out, "{}{}", if std::mem::take(&mut is_first) { "" } else { "," }, serde_json::json!(message))?;
+                write!(out, "{}{}", if std::mem::take(&mut is_first) { "" } else { "," }, terminal::json(&message)?)?;
             } else {
                 write_message(&mut out, &message, show.full, &mut speaker)?;
             }

@@ -74,12 +74,13 @@ fn a_purge_is_whole_or_absent_after_a_crash_at_any_step_of_it_or_of_its_recovery
     let points = [
         "purge.erasing",
         "purge.tombstoned",
+        "purge.backup_rewritten",
         "purge.vault_emptied",
         "purge.index_deleted",
         "purge.index_rewritten",
         "purge.compacted",
     ];
-    for points in crashes(&points, 1..6) {
+    for points in crashes(&points, 1..7) {
         let home = Home::default();
         home.claude(1, "shop", &["zqsecret"]);
         home.claude(2, "shop", &["bystander"]);

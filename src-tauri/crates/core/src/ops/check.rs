@@ -1,12 +1,13 @@
 //! Verifies the library's invariants, down to the checksum of every message.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rusqlite::Connection;
 use serde::Serialize;
 
+use crate::failure::{as_damage, damaged};
 use crate::keeping::vault;
 use crate::library::Core;
-use crate::search::indexer;
+use crate::search::{directory, indexer};
 use crate::store::blocks::BlockReader;
 use crate::store::body::Place;
 use crate::store::events::Outline;
@@ -19,11 +20,11 @@ pub struct Violation {
     pub count: u32,
 }
 
+const STRUCTURE: &str = "SELECT 1 FROM pragma_integrity_check WHERE integrity_check != 'ok'";
+
 /// Each rule with a query for the rows that break it.
 const RULES: &[(&str, &str)] = &[
-    ("The database's own structure is sound.", "SELECT 1 FROM pragma_integrity_check WHERE integrity_check != 'ok'"),
     ("Every reference leads to a row.", "SELECT 1 FROM pragma_foreign_key_check"),
-    ("The journal holds no unfinished work.", "SELECT 1 FROM journal"),
     ("Only an active session has a reply running.", "SELECT 1 FROM replies JOIN sessions ON id = session WHERE lifecycle != 'active'"),
     ("Every session can be addressed.", "SELECT 1 FROM sessions WHERE address IS NULL AND canonical_id IS NULL"),
     ("No address feeds two sessions.", "SELECT 1 FROM sessions WHERE address NOT NULL GROUP BY address HAVING count(*) > 1"),
@@ -61,19 +62,38 @@ const RULES: &[(&str, &str)] = &[
 ];
 
 pub fn run(core: &Core) -> Result<Vec<Violation>> {
-    let mut counts = vec![("The index holds the log's text and no other.", indexer::discrepancies(core)?)];
-    core.store.read(|db| {
+    let count_all = |db: &Connection| {
+        ensure!(is_intact(db)?, damaged());
+        let mut counts = Vec::new();
         for (rule, breaking) in RULES {
-            counts.push((rule, db.value(&format!("SELECT count(*) FROM ({breaking})"), [])?));
+            counts.push((*rule, count(db, breaking)?));
         }
+        counts.push(("The journal holds no unfinished work.", count(db, "SELECT 1 FROM journal")?));
         counts.push(("Every message reads back as it was stored.", damaged_messages(db)?));
         counts.push(("Every file in the vault reads back whole.", damaged_files(core, db)?));
-        Ok(())
-    })?;
+        Ok(counts)
+    };
+    let mut counts = core.store.read(|db| count_all(db).map_err(as_damage))?;
+    if core.store.is_writable() {
+        directory::discard_if_damaged(&core.folder)?;
+    }
+    counts.push(("The index holds the log's text and no other.", indexer::discrepancies(core)?));
     Ok(counts.into_iter().filter(|&(_, count)| count > 0).map(|(rule, count)| Violation { rule, count }).collect())
 }
 
-fn damaged_messages(db: &Connection) -> Result<u32> {
+pub fn is_intact(db: &Connection) -> Result<bool> {
+    Ok(count(db, STRUCTURE)? == 0)
+}
+
+pub fn is_consistent(db: &Connection) -> Result<bool> {
+    RULES.iter().try_fold(true, |holds, (_, breaking)| Ok(holds && count(db, breaking)? == 0))
+}
+
+fn count(db: &Connection, query: &str) -> Result<u32> {
+    db.value(&format!("SELECT count(*) FROM ({query})"), [])
+}
+
+pub fn damaged_messages(db: &Connection) -> Result<u32> {
     let sql = "SELECT DISTINCT block, offset, subject, digest FROM events WHERE block NOT NULL ORDER BY block";
     let (mut statement, mut blocks, mut damaged) = (db.prepare(sql)?, BlockReader::new(db), 0);
     for row in statement.query_map([], |row| row.try_into())? {

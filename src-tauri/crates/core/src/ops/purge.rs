@@ -17,7 +17,7 @@ use crate::store::journal::{self, Entry, Purged};
 use crate::store::sessions::{self, Session};
 use crate::store::titles::{self, TitlePayload};
 use crate::store::{Json, Sql, Tx, blocks, usage};
-use crate::{Client, ids, sync};
+use crate::{Client, backup, ids, sync};
 
 pub fn purge_session(Client { core, .. }: &Client, params: TargetParams) -> Result<Mutation> {
     let operation_id = ids::operation_id(Action::Purge.name());
@@ -36,6 +36,7 @@ pub fn purge_session(Client { core, .. }: &Client, params: TargetParams) -> Resu
 }
 
 pub fn purge_all(core: &Core, operation_id: &str, targets: &[Resolved]) -> Result<BulkReport> {
+    backup::ensure_purgeable(&core.folder)?;
     // A subagent or twin that is not read yet would bring the text back later.
     sync::read_all(core)?;
     let mut report = BulkReport { operation_id: operation_id.to_owned(), changed: 0, failures: Vec::new() };
@@ -70,8 +71,11 @@ pub fn purge_all(core: &Core, operation_id: &str, targets: &[Resolved]) -> Resul
     Ok(report)
 }
 
-/// Removes what deleted rows leave behind in the vault, in the index, in free pages and in the write-ahead log.
+/// Removes what deleted rows leave behind in the backup, in the vault, in the index, in free pages and in the write-ahead log.
 pub fn scrub(core: &Core, operation_id: &str, sessions: &[Purged]) -> Result<()> {
+    // First, so that no recovery can bring the text back.
+    let _no_backup = backup::scrub(core)?;
+    fail::fail_point!("purge.backup_rewritten");
     for session in sessions {
         vault::destroy(core, &session.key)?;
     }

@@ -110,7 +110,7 @@ impl SearchIndex {
     }
 
     fn open(&self) -> Result<(Index, Watermarks)> {
-        let index = Index::open_in_dir(&self.path)?;
+        let index = super::directory::open(&self.path)?;
         let payload: Payload = serde_json::from_str(&index.load_metas()?.payload.unwrap_or_default())?;
         ensure!(payload.owner == self.owner, "the index belongs to another library or format");
         Ok((with_tokenizer(index), payload.watermarks))

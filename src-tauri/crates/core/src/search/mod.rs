@@ -2,6 +2,7 @@
 
 mod across;
 mod candidates;
+pub mod directory;
 mod index;
 pub mod indexer;
 mod matcher;

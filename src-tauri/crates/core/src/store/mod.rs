@@ -1,4 +1,4 @@
-//! SQLite, the authority. One file of queries per entity; this one holds connections and transactions.
+//! SQLite, the authority. One file of queries per entity; this one holds transactions.
 
 pub mod blocks;
 pub mod body;
@@ -10,6 +10,7 @@ pub mod journal;
 pub mod kept;
 pub mod listing;
 pub mod messages;
+mod opening;
 pub mod problems;
 pub mod sessions;
 pub mod sharing;
@@ -22,21 +23,25 @@ pub mod usage;
 pub mod workspaces;
 
 use std::cell::Cell;
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+pub use opening::{IN_USE, ensure_known_format, ensure_not_lost, migrate, wait_when_busy};
 use parking_lot::Mutex;
 use rusqlite::{Connection, TransactionBehavior};
-use rusqlite_migration::{M, Migrations};
+use rusqlite_migration::M;
 pub use sql::{Json, Named, Sql};
 use threadkeep_model::ErrorCode;
+use threadkeep_model::api::{Done, Hint};
 
-use crate::bus::Bus;
+use self::opening::{Access, Opened};
+use crate::bus::{Bus, Notice};
+use crate::failure::{as_damage, damaged, is_damage};
 use crate::folder::Folder;
 use crate::locks::Lease;
+use crate::sync::stamp;
 
 /// The library format, one step per released version. A released step never changes.
 const MIGRATIONS: &[M] = &[M::up(include_str!("schema.sql"))];
@@ -46,12 +51,18 @@ const BUSY_ATTEMPTS: i32 = 30_000;
 const IDLE_READERS: usize = 4;
 
 pub struct Store {
-    path: PathBuf,
+    folder: Folder,
+    access: Access,
+    /// The identity of the file that was opened.
+    file: Option<i64>,
+    is_damaged: AtomicBool,
     secret: Vec<u8>,
     bus: Arc<Bus>,
     writer: Mutex<Connection>,
     readers: Mutex<Vec<Connection>>,
     commands_waiting: AtomicUsize,
+    /// Last, so that it outlives the connections.
+    _in_use: Option<Lease>,
 }
 
 /// A write transaction. Hints recorded in it are released after it commits.
@@ -70,21 +81,37 @@ impl std::ops::Deref for Tx<'_> {
 
 impl Store {
     pub fn open(folder: &Folder, bus: Arc<Bus>) -> Result<Self> {
-        let path = folder.database();
-        let mut writer = connect(&path)?;
-        let version: i64 = writer.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        ensure!(
-            version <= MIGRATIONS.len() as i64,
-            ErrorCode::LibraryUnavailable.because("This library was made by a newer Threadkeep. Update to open it.")
-        );
-        if version < MIGRATIONS.len() as i64 {
-            let _lease = Lease::wait(&folder.lock("migration"))?;
-            writer.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL;")?;
-            Migrations::from_slice(MIGRATIONS).to_latest(&mut writer)?;
-        }
-        let secret = writer.value("SELECT secret FROM library", [])?;
-        let (writer, readers) = (Mutex::new(writer), Mutex::default());
-        Ok(Self { path, secret, bus, writer, readers, commands_waiting: AtomicUsize::new(0) })
+        let Opened { writer, access, in_use } = opening::open(folder)?;
+        Ok(Self {
+            folder: folder.clone(),
+            access,
+            file: stamp::file_identity(&folder.database()),
+            is_damaged: AtomicBool::new(false),
+            secret: writer.value("SELECT secret FROM library", []).map_err(as_damage)?,
+            bus,
+            writer: Mutex::new(writer),
+            readers: Mutex::default(),
+            commands_waiting: AtomicUsize::new(0),
+            _in_use: in_use,
+        })
+    }
+
+    pub fn is_writable(&self) -> bool {
+        matches!(self.access, Access::Full) && !self.is_damaged()
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.is_damaged.load(Ordering::Relaxed)
+    }
+
+    /// Runs work on the database. Once any has met damage, no more is run: it could only spread.
+    pub fn watching<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        ensure!(!self.is_damaged(), damaged());
+        work().inspect_err(|failure| {
+            if is_damage(failure) && !self.is_damaged.swap(true, Ordering::Relaxed) {
+                self.bus.send(Notice::Passing(Hint::LibraryDamaged(Done {})));
+            }
+        })
     }
 
     pub fn secret(&self) -> &[u8] {
@@ -94,8 +121,9 @@ impl Store {
     /// Runs `query` on one consistent snapshot. Never waits for a writer.
     pub fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
         let pooled = self.readers.lock().pop();
-        let mut connection = pooled.map_or_else(|| connect(&self.path), Ok)?;
-        let result = query(&*connection.transaction()?);
+        let connect = || self.ensure_same_file().and_then(|()| opening::connect(&self.folder, &self.access));
+        let mut connection = pooled.map_or_else(|| self.watching(connect), Ok)?;
+        let result = self.watching(|| query(&*connection.transaction()?));
         let mut readers = self.readers.lock();
         if readers.len() < IDLE_READERS {
             readers.push(connection);
@@ -125,7 +153,7 @@ impl Store {
     /// Rewrites the database from its live rows. Deleting alone would leave copies in pages that were rebalanced.
     pub fn compact(&self) -> Result<()> {
         let writer = self.writer.lock();
-        writer.execute_batch("VACUUM")?;
+        self.watching(|| Ok(writer.execute_batch("VACUUM")?))?;
         for _ in 0..BUSY_ATTEMPTS / 100 {
             // Another process's checkpoint makes this fail at once, without the busy handler.
             if !writer.value::<bool>("PRAGMA wal_checkpoint(TRUNCATE)", [])? {
@@ -137,29 +165,30 @@ impl Store {
     }
 
     fn commit<T>(&self, writer: &mut Connection, change: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-        let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let tx = Tx { connection: &transaction, has_hints: Cell::new(false) };
-        let result = change(&tx)?;
-        let has_hints = tx.has_hints.get();
-        transaction.commit()?;
+        if let Access::Reading(reason) = &self.access {
+            return Err(reason.clone().into());
+        }
+        let changes_before = writer.total_changes();
+        let (result, has_hints) = self.watching(|| {
+            let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let tx = Tx { connection: &transaction, has_hints: Cell::new(false) };
+            let outcome = (change(&tx)?, tx.has_hints.get());
+            self.ensure_same_file()?;
+            transaction.commit()?;
+            Ok(outcome)
+        })?;
+        if writer.total_changes() != changes_before {
+            self.folder.mark_backup_due();
+        }
         if has_hints {
             self.bus.committed();
         }
         Ok(result)
     }
-}
 
-fn connect(path: &std::path::Path) -> Result<Connection> {
-    let mut connection = Connection::open(path)?;
-    // SQLite's own handler backs off to 100 ms, and would keep missing the short gaps between sync transactions.
-    connection.busy_handler(Some(|attempt| {
-        std::thread::sleep(BUSY_PAUSE);
-        attempt < BUSY_ATTEMPTS
-    }))?;
-    connection.set_prepared_statement_cache_capacity(128);
-    connection.execute_batch(
-        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;
-         PRAGMA journal_size_limit = 16777216;",
-    )?;
-    Ok(connection)
+    /// Writes to a file that was deleted or replaced would succeed, and be lost.
+    fn ensure_same_file(&self) -> Result<()> {
+        ensure!(stamp::file_identity(&self.folder.database()) == self.file, damaged());
+        Ok(())
+    }
 }

@@ -19,6 +19,7 @@ use crate::store::problems::Tally;
 use crate::store::sources::{STALE, SourceRow};
 use crate::store::{Sql, Tx};
 
+#[derive(Default)]
 pub struct Catalog(RwLock<Vec<Arc<Root>>>);
 
 /// One folder of one agent.

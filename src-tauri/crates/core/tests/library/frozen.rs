@@ -21,7 +21,7 @@ fn frozen(name: &str) -> PathBuf {
 }
 
 /// Unpacks the frozen home, and points the paths in its database at the new place.
-fn thaw() -> Home {
+pub fn thaw() -> Home {
     let home = Home::default();
     zip::ZipArchive::new(std::fs::File::open(frozen("home.zip")).unwrap()).unwrap().extract(home.path()).unwrap();
     let db = rusqlite::Connection::open(home.library().join("library.sqlite")).unwrap();

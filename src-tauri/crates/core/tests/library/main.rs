@@ -21,6 +21,8 @@ mod model_based;
 mod models;
 mod overview;
 mod purge;
+#[cfg(unix)]
+mod recovery;
 mod routing;
 mod search;
 mod search_filters;

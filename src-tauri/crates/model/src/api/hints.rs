@@ -1,7 +1,7 @@
 use serde::Serialize;
 use specta::Type;
 
-use crate::api::{ChatDelta, ChatState, Progress, SyncStatus};
+use crate::api::{ChatDelta, ChatState, Done, Progress, SyncStatus};
 
 /// Says that something changed, after it was committed. Storage stays the authority: read the target again.
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
@@ -19,6 +19,8 @@ pub enum Hint {
     ProjectTreeChanged(TreeHint),
     /// A second launch, or `threadkeep open`, asks the window to come forward.
     OpenRequested(OpenRequest),
+    /// This process found the database damaged, and refuses all calls until it is recovered.
+    LibraryDamaged(Done),
     SyncProgress(SyncStatus),
     OperationProgress(OperationProgress),
     /// These two only reach the process that has the chat open.
