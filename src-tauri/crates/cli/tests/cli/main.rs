@@ -6,8 +6,14 @@ mod crashes;
 #[cfg(feature = "failpoints")]
 mod crashes_in_agent_folders;
 mod export;
+#[cfg(unix)]
+mod faults;
+#[cfg(unix)]
+mod inert;
 mod mcp;
 mod models;
+#[cfg(unix)]
+mod privacy;
 mod process;
 mod races;
 mod rpc;

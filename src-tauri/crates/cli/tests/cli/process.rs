@@ -62,7 +62,9 @@ impl Rpc {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (output, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), channel());
         std::thread::spawn(move || {
-            output.lines().try_for_each(|line| sender.send(serde_json::from_str(&line.unwrap()).unwrap()))
+            // A process that is killed may leave half a line, which then equals no awaited one.
+            let parse = |line: String| serde_json::from_str(&line).unwrap_or(Value::String(line));
+            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(parse(line)))
         });
         Self { input: child.stdin.take(), child, lines, passed: Vec::new(), next_id: 0 }
     }
@@ -107,6 +109,16 @@ impl Rpc {
         reply.get("result").unwrap_or_else(|| panic!("{method}: {reply}")).clone()
     }
 
+    /// Kills the process with no warning, and returns the reply to `id` if that had been sent by then.
+    pub fn kill(mut self, id: u64) -> Option<Value> {
+        self.child.kill().unwrap();
+        self.lines.iter().find(|line| line["id"] == id)
+    }
+
+    pub fn close_input(&mut self) {
+        self.input = None;
+    }
+
     /// Closes standard input, and returns whether the process then ended well.
     pub fn finish(mut self) -> bool {
         self.input = None;
@@ -119,4 +131,14 @@ impl Drop for Rpc {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+/// The command, in a shell that has first run `setting`.
+#[cfg(unix)]
+pub fn after_shell(home: &Home, setting: &str, arguments: &[&str]) -> Command {
+    let (plain, mut shell) = (command(home, arguments), Command::new("/bin/sh"));
+    shell.args(["-c", &format!(r#"{setting}; exec "$@""#), "sh"]).arg(plain.get_program()).args(arguments);
+    shell.env_clear().envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    shell.current_dir(home.path()).stdin(Stdio::null());
+    shell
 }
