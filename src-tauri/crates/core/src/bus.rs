@@ -14,6 +14,8 @@ pub enum Notice {
     Progressed,
     /// News that is not stored, and so stays in this process.
     Passing(Hint),
+    /// Memory was used that can be given back after a pause.
+    Used,
     Stop,
 }
 

@@ -11,6 +11,7 @@ use crate::api::*;
 use crate::failure::classify;
 use crate::library::Core;
 use crate::ops;
+use crate::resources::Use;
 
 /// Where commands come from. Each interface has its own undo history.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -52,6 +53,7 @@ macro_rules! define_methods {
             $(
                 $(#[$doc])*
                 pub fn $name(&self, params: $params) -> Result<$output, Error> {
+                    Use::note(&self.core);
                     guarded(|| ops::methods::$name(self, params))
                 }
             )+

@@ -15,12 +15,13 @@ use crate::library::Core;
 use crate::search::indexer;
 use crate::store::changes;
 use crate::sync::watch::{self, Stir};
-use crate::{ai, backup, ops, sync};
+use crate::{ai, backup, ops, resources, sync};
 
 /// Search scans the newest events itself, so indexing can wait for a pause and write fewer, larger segments.
 const INDEXING_DELAY: Duration = Duration::from_millis(750);
 /// Each round of keeping adds a frame to a growing file's copy, and tiny frames compress badly.
 const KEEPING_DELAY: Duration = Duration::from_secs(2);
+const RESTING_DELAY: Duration = Duration::from_secs(1);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 type Work = Box<dyn FnOnce(&Core, &AtomicBool) + Send>;
@@ -37,15 +38,17 @@ pub struct Follower {
 
 impl Follower {
     pub(crate) fn start(core: Arc<Core>, on_hints: OnHints, writes_back: bool) -> Self {
+        resources::prepare_allocator();
         let stop = Arc::new(AtomicBool::new(false));
         let (stirs, stirred) = channel();
         let mut notices = Vec::new();
-        let [hint_notices, index_notices, vault_notices, title_notices, backup_notices] = std::array::from_fn(|_| {
-            let (sender, receiver) = channel();
-            core.bus.listen(sender.clone());
-            notices.push(sender);
-            receiver
-        });
+        let [hint_notices, index_notices, vault_notices, title_notices, backup_notices, rest_notices] =
+            std::array::from_fn(|_| {
+                let (sender, receiver) = channel();
+                core.bus.listen(sender.clone());
+                notices.push(sender);
+                receiver
+            });
         // Taken before any thread starts, so that no later change is missed.
         let delivered = core.store.read(changes::latest).unwrap_or_default();
 
@@ -64,6 +67,7 @@ impl Follower {
                     deliver_titles(core, &title_notices)
                 }
             })),
+            spawn(Box::new(move |core, _| rest_when_idle(core, &rest_notices))),
             spawn(Box::new(move |core, _| deliver_hints(core, delivered, &hint_notices, &on_hints))),
         ];
         Self { core, stop, notices, stirs, threads }
@@ -101,6 +105,7 @@ fn deliver_hints(core: &Core, mut delivered: i64, notices: &Receiver<Notice>, on
                 }
                 Notice::Committed => committed = true,
                 Notice::Progressed => {}
+                Notice::Used => continue,
                 Notice::Stop => {
                     hints.extend(committed_hints(core, &mut delivered));
                     return on_hints(hints);
@@ -159,6 +164,20 @@ fn deliver_titles(core: &Core, notices: &Receiver<Notice>) {
     let _ = deliveries.run(core);
 }
 
+fn rest_when_idle(core: &Core, notices: &Receiver<Notice>) {
+    let mut due = None;
+    loop {
+        match receive(notices, due) {
+            Some(Notice::Stop) => return,
+            None if !core.used.take() => {
+                resources::release_memory(core);
+                due = None;
+            }
+            _ => due = Some(Instant::now() + RESTING_DELAY),
+        }
+    }
+}
+
 /// Runs `work` at the start, `delay` after each change, and whenever it asks to be run again, until told to stop.
 fn after_changes(
     name: &str,
@@ -171,7 +190,7 @@ fn after_changes(
         match receive(notices, due) {
             Some(Notice::Stop) => return,
             Some(Notice::Committed | Notice::Progressed) => due = due.into_iter().chain([Instant::now() + delay]).min(),
-            Some(Notice::Passing(_)) | None => {}
+            Some(Notice::Passing(_) | Notice::Used) | None => {}
         }
         if due.take_if(|due| *due <= Instant::now()).is_some() {
             due = work().inspect_err(|failure| tracing::error!("{name} failed: {failure:#}")).unwrap_or_default();

@@ -32,6 +32,7 @@ pub(crate) struct Core {
     pub catalog: Catalog,
     pub reads: ReadState,
     pub runtime: Runtime,
+    pub used: crate::resources::Use,
 }
 
 impl Library {
@@ -118,7 +119,17 @@ impl Core {
         let config = Config::load(&folder)?;
         let catalog = if store.is_writable() { Catalog::new(&environment, &config) } else { Catalog::default() };
         let runtime = Runtime::new(&environment, &folder, keychain);
-        Ok(Self { environment, folder, bus, store, index, catalog, runtime, reads: ReadState::default() })
+        Ok(Self {
+            environment,
+            folder,
+            bus,
+            store,
+            index,
+            catalog,
+            runtime,
+            reads: ReadState::default(),
+            used: Default::default(),
+        })
     }
 
     pub fn seal(&self, purpose: &impl serde::Serialize) -> anyhow::Result<Seal> {

@@ -10,6 +10,8 @@ mod export;
 mod faults;
 #[cfg(unix)]
 mod inert;
+#[cfg(feature = "failpoints")]
+mod listing_stage;
 mod mcp;
 mod models;
 #[cfg(unix)]

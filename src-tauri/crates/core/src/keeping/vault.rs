@@ -4,12 +4,14 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use threadkeep_model::Agent;
 use threadkeep_sources::handback;
 
 use super::vault_file;
+use crate::bus::Notice;
 use crate::config::Config;
 use crate::ids;
 use crate::library::Core;
@@ -19,6 +21,11 @@ use crate::store::kept::{self, KeptFile};
 use crate::store::sessions::{self, Session};
 use crate::store::{Sql, sources};
 use crate::sync::stamp;
+
+/// Sessions share their flushes and their transaction, up to this many and for this long.
+const GROUP_SESSIONS: usize = 96;
+const GROUP_PATIENCE: Duration = Duration::from_millis(150);
+const FLUSHING_THREADS: usize = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Care {
@@ -36,20 +43,26 @@ pub fn expiring_agents() -> Vec<Agent> {
 /// Keeps what was read since the last time, oldest first, because that is what an agent deletes next.
 pub fn keep_at_risk(core: &Core, stop: &AtomicBool) -> Result<()> {
     let (unkept, mut outcome) = (Config::load(&core.folder)?.unkept_agents, Ok(()));
+    let (mut group, mut since) = (Vec::new(), Instant::now());
     for agent in expiring_agents().into_iter().filter(|agent| !unkept.contains(agent)) {
         let sql = "SELECT id FROM sources JOIN sessions USING (address)
                    WHERE stamp != kept_stamp AND agent = ? AND NOT missing ORDER BY updated_at";
-        for session in core.store.read(|db| db.column(sql, [agent.name()]))? {
-            if stop.load(Ordering::Relaxed) {
-                return outcome;
+        let due = core.store.read(|db| db.column(sql, [agent.name()]))?;
+        for session in due.into_iter().take_while(|_| !stop.load(Ordering::Relaxed)) {
+            let Some(session) = resolve::resolve_if_there(core, session)? else { continue };
+            let owner = core.store.read(|db| owner(db, &session))?;
+            let free = Lease::attempt_passing(&lease_path(core, &owner.key))?;
+            // Waiting for a lease while holding others could be waiting for ourselves.
+            if free.is_none() || group.len() == GROUP_SESSIONS || since.elapsed() > GROUP_PATIENCE {
+                outcome = outcome.and(record(core, &std::mem::take(&mut group)));
+                since = Instant::now();
             }
+            let lease = free.map_or_else(|| lease(core, &owner.key), Ok)?;
             // One file that cannot be kept must not leave all the younger ones at risk.
-            if let Some(session) = resolve::resolve_if_there(core, session)? {
-                outcome = outcome.and(keep(core, &session, Care::Routine).map(drop));
-            }
+            outcome = outcome.and(copy(core, &session, owner, lease, Care::Routine).map(|copied| group.extend(copied)));
         }
     }
-    outcome
+    outcome.and(record(core, &group))
 }
 
 /// For a change to an agent's file, unless the user switched the vault off for that agent.
@@ -62,9 +75,26 @@ pub fn keep_before_change(core: &Core, session: &Resolved) -> Result<()> {
 
 /// Keeps the session's files under its [`owner`]. False if they hold purged text, which must not return this way.
 pub fn keep(core: &Core, session: &Resolved, care: Care) -> Result<bool> {
-    let Some((located, handback)) = session.source().zip(handback::of(session.agent)) else { return Ok(false) };
     let owner = core.store.read(|db| owner(db, session))?;
-    let _lease = lease(core, &owner.key)?;
+    let lease = lease(core, &owner.key)?;
+    let Some(copied) = copy(core, session, owner, lease, care)? else { return Ok(false) };
+    record(core, std::slice::from_ref(&copied))?;
+    Ok(!copied.is_barred)
+}
+
+/// One session's files, written but neither durable nor recorded yet.
+struct Copied {
+    owner: Session,
+    address: String,
+    stamp: Option<i64>,
+    is_barred: bool,
+    changed: Vec<KeptFile>,
+    _lease: Lease,
+}
+
+/// `None` if no file feeds the session.
+fn copy(core: &Core, session: &Resolved, owner: Session, lease: Lease, care: Care) -> Result<Option<Copied>> {
+    let Some((located, handback)) = session.source().zip(handback::of(session.agent)) else { return Ok(None) };
     let (stamp, is_barred) = core.store.read(|db| {
         let is_purged = |session: &Session| sources::was_purged(db, session.identity.as_deref().unwrap_or_default());
         let is_barred = is_purged(session)? || is_purged(&owner)?;
@@ -80,18 +110,41 @@ pub fn keep(core: &Core, session: &Resolved, care: Care) -> Result<bool> {
             changed.extend(keep_file(core, &owner, &path, is_support, care)?);
         }
     }
-    if !changed.is_empty() {
-        sync_folder(&folder(core, &owner.key))?;
+    Ok(Some(Copied { owner, address: located.address.clone(), stamp, is_barred, changed, _lease: lease }))
+}
+
+/// Makes the copies durable, and only then tells the database of them.
+fn record(core: &Core, group: &[Copied]) -> Result<()> {
+    let flush = |copied: &Copied| {
+        let folder = folder(core, &copied.owner.key);
+        copied.changed.iter().try_for_each(|file| vault_file::flush(&folder, file))?;
+        sync_folder(&folder)
+    };
+    let written: Vec<_> = group.iter().filter(|copied| !copied.changed.is_empty()).collect();
+    if !written.is_empty() {
+        // A file system serves flushes that wait together with one write to its journal.
+        std::thread::scope(|scope| {
+            let shares = written.chunks(written.len().div_ceil(FLUSHING_THREADS));
+            let threads: Vec<_> =
+                shares.map(|share| scope.spawn(|| share.iter().try_for_each(|copied| flush(copied)))).collect();
+            threads.into_iter().try_for_each(|thread| thread.join().expect("flushing does not panic"))
+        })?;
         sync_folder(&core.folder.vault())?;
         fail::fail_point!("vault.written");
     }
+    if group.is_empty() {
+        return Ok(());
+    }
+    core.bus.send(Notice::Used);
     core.store.write_in_background(|tx| {
-        if sessions::find(tx, owner.id)?.is_some() {
-            changed.iter().try_for_each(|file| kept::put(tx, owner.id, file))?;
+        for Copied { owner, address, stamp, changed, .. } in group {
+            if sessions::find(tx, owner.id)?.is_some() {
+                changed.iter().try_for_each(|file| kept::put(tx, owner.id, file))?;
+            }
+            tx.run("UPDATE sources SET kept_stamp = coalesce(?, 0) WHERE address = ?", (stamp, address))?;
         }
-        tx.run("UPDATE sources SET kept_stamp = coalesce(?, 0) WHERE address = ?", (stamp, &located.address))
-    })?;
-    Ok(!is_barred)
+        Ok(())
+    })
 }
 
 /// A subagent's files are kept, put back and removed with its parent's.
@@ -123,7 +176,11 @@ pub fn destroy(core: &Core, session_key: &str) -> Result<()> {
 }
 
 pub fn lease(core: &Core, session_key: &str) -> Result<Lease> {
-    Ok(Lease::wait_passing(&core.folder.lock(&format!("vault-{session_key}")))?)
+    Ok(Lease::wait_passing(&lease_path(core, session_key))?)
+}
+
+fn lease_path(core: &Core, session_key: &str) -> PathBuf {
+    core.folder.lock(&format!("vault-{session_key}"))
 }
 
 pub fn sync_folder(folder: &Path) -> std::io::Result<()> {

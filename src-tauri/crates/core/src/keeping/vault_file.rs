@@ -17,7 +17,7 @@ pub fn open(folder: &Path, kept: &KeptFile) -> io::Result<impl Read + use<>> {
     Ok(zstd::Decoder::new(frames)?.take(kept.bytes.cast_unsigned()))
 }
 
-/// Durably adds what `source` holds beyond `kept.bytes`, and updates the sizes.
+/// Adds what `source` holds beyond `kept.bytes`, and updates the sizes. It is durable after [`flush`].
 pub fn extend(folder: &Path, kept: &mut KeptFile, source: &mut File) -> io::Result<()> {
     let mut blob = File::options().create(true).truncate(false).write(true).open(folder.join(&kept.blob))?;
     blob.set_len(kept.stored_bytes.cast_unsigned())?;
@@ -28,10 +28,13 @@ pub fn extend(folder: &Path, kept: &mut KeptFile, source: &mut File) -> io::Resu
     encoder.window_log(WINDOW_LOG)?;
     kept.bytes += io::copy(&mut BufReader::with_capacity(128 << 10, &mut *source), &mut encoder)?.cast_signed();
     encoder.finish()?;
-    blob.sync_all()?;
     kept.stored_bytes = blob.stream_position()?.cast_signed();
     kept.edges = edges(source, kept.bytes)?;
     Ok(())
+}
+
+pub fn flush(folder: &Path, kept: &KeptFile) -> io::Result<()> {
+    File::options().write(true).open(folder.join(&kept.blob))?.sync_all()
 }
 
 /// The hash of both ends of the first `length` bytes.

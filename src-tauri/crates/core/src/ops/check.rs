@@ -55,7 +55,7 @@ const RULES: &[(&str, &str)] = &[
     ),
     (
         "A session's prompt count matches its log.",
-        "SELECT 1 FROM sessions WHERE prompts != (SELECT count(*) FROM events
+        "SELECT 1 FROM sessions WHERE NOT surveyed AND prompts != (SELECT count(*) FROM events
          WHERE session = sessions.id AND message_kind = 0 AND until IS NULL AND kind != 2)",
     ),
     ("No fork or copy has two receipts.", "SELECT 1 FROM receipts GROUP BY child_key HAVING count(*) > 1"),

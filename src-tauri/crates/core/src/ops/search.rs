@@ -1,4 +1,4 @@
-//! The search methods: across sessions through the index, or within one by reading it.
+//! The search methods: across sessions, and within one.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use super::{page_size, resolve};
 use crate::Client;
 use crate::api::*;
 use crate::library::Core;
-use crate::search::{Found, Match, Matcher, Places, Position, Proposer, Query, Request, Walk};
+use crate::search::{Found, Match, Matcher, Places, Position, Proposer, Query, Reach, Request, Walk};
 use crate::store::blocks::BlockReader;
 use crate::store::listing::Criteria;
 use crate::store::messages::Messages;
@@ -25,7 +25,10 @@ const MOST_FINDS: usize = 5000;
 pub fn search(Client { core, .. }: &Client, params: SearchParams) -> Result<SearchPage> {
     let size = page_size(params.limit, 50, 200) as usize;
     match &params.target {
-        Some(target) => resolve::reading(core, target, |db, session| within(core, db, session, &params, size)),
+        Some(target) => {
+            let proposer = Proposer::new(core);
+            resolve::reading(core, target, |db, session| within(core, db, proposer, session, &params, size))
+        }
         None => across(core, &params, size),
     }
 }
@@ -40,12 +43,14 @@ pub fn find_all(core: &Core, typed: &str, options: &SearchOptions, filter: &Sess
 }
 
 pub fn find_in_session(client: &Client, params: FindInSession) -> Result<Finds> {
+    let proposer = Proposer::new(&client.core);
     resolve::reading(&client.core, &params.target, |db, session| {
         let places = Places { tool_output: params.tool_output != Some(false), ..Places::ALL };
         let (query, rows) = (Query::phrase(&params.text)?, Messages::now(db, session.id).without_context().all()?);
         let (matcher, mut blocks) = (Matcher::new(&query, places)?, BlockReader::new(db));
         let mut finds = Finds { matches: Vec::new(), total: 0, messages: rows.len() as u32 };
-        for (index, row) in (0..).zip(&rows).filter(|_| !query.terms.is_empty()) {
+        let shortlist = proposer.shortlist(db, session, &query)?;
+        for (index, row) in (0..).zip(&rows).filter(|(_, row)| !query.terms.is_empty() && shortlist.has(row.event)) {
             let message = blocks.readable(row.place)?;
             for place in matcher.every_place(&message, row.retracted) {
                 finds.total += 1;
@@ -115,7 +120,14 @@ fn across(core: &Core, params: &SearchParams, size: usize) -> Result<SearchPage>
     })
 }
 
-fn within(core: &Core, db: &Connection, session: &Session, params: &SearchParams, size: usize) -> Result<SearchPage> {
+fn within(
+    core: &Core,
+    db: &Connection,
+    proposer: Proposer,
+    session: &Session,
+    params: &SearchParams,
+    size: usize,
+) -> Result<SearchPage> {
     let seal =
         core.seal(&("search within", &session.key, session.storage_generation, &params.query, &params.options))?;
     let (snapshot, mut below) =
@@ -125,14 +137,19 @@ fn within(core: &Core, db: &Connection, session: &Session, params: &SearchParams
         Request::literal(&params.query, &params.options, &params.filter)?,
     );
     let (mut blocks, representative) = (BlockReader::new(db), sessions::representative(db, session)?);
-    let mut hits = Vec::new();
+    // The index knows only the messages that stand now.
+    let shortlist = (snapshot == events::latest(db)?).then(|| proposer.shortlist(db, session, &request.query));
+    let (shortlist, mut hits) = (shortlist.transpose()?.unwrap_or_default(), Vec::new());
     loop {
         let rows = messages.before(below, ROWS_PER_QUERY)?;
         if rows.is_empty() || request.query.terms.is_empty() {
             return Ok(page(hits, None, true, request, params));
         }
         for row in rows {
-            if let Some(found) = request.matcher.in_message(&blocks.readable(row.place)?, row.retracted, true) {
+            if shortlist.has(row.event)
+                && let Some(found) =
+                    request.matcher.in_message(&blocks.readable(row.place)?, row.retracted, Reach::Anywhere)
+            {
                 if hits.len() == size {
                     return Ok(page(hits, Some(seal.close(&(snapshot, below))?), true, request, params));
                 }

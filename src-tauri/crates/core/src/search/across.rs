@@ -93,10 +93,13 @@ impl Walk<'_> {
                 Reach::Anywhere => {
                     position.inside_words |=
                         self.may_look_inside_words && position.returned.is_empty() && found.is_empty();
-                    judge.refuted.clear();
                     position.inside_words
                 }
             };
+            // With one term, the first two reaches ask the same of the text.
+            if reach == Reach::Anywhere || query.terms.len() > 1 {
+                judge.refuted.clear();
+            }
             let mut ranked = if is_asked { proposer.propose(self.db, query, reach)?.ranked() } else { Vec::new() };
             if is_by_date && !ranked.is_empty() {
                 let times: HashMap<i64, i64> =
@@ -106,7 +109,7 @@ impl Walk<'_> {
                 });
             }
             for mut candidates in ranked {
-                let Some(hit) = judge.verify(candidates.session, candidates.events(), reach == Reach::Anywhere)? else {
+                let Some(hit) = judge.verify(candidates.session, candidates.events(), reach)? else {
                     continue;
                 };
                 if found.len() == self.limit {
@@ -126,7 +129,7 @@ impl Walk<'_> {
         for (updated_at, session) in
             self.db.all(sql, position.scanned_from.unwrap_or((i64::MAX, 0)), |row| row.try_into())?
         {
-            let hit = judge.verify(session, all_events(self.db, session)?.into_iter(), true)?;
+            let hit = judge.verify(session, all_events(self.db, session)?.into_iter(), Reach::Anywhere)?;
             if hit.is_some() && found.len() == self.limit {
                 return Ok((found, Some(position)));
             }
@@ -152,7 +155,7 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn verify(&mut self, session: i64, events: impl Iterator<Item = i64>, inside_words: bool) -> Result<Option<Found>> {
+    fn verify(&mut self, session: i64, events: impl Iterator<Item = i64>, reach: Reach) -> Result<Option<Found>> {
         let Walk { db, request, criteria, .. } = self.walk;
         let Some(session) =
             (!self.passed.contains(&session)).then(|| sessions::find(db, session)).transpose()?.flatten()
@@ -171,7 +174,7 @@ impl Judge<'_> {
                 &mut self.blocks,
                 &request.matcher,
                 events.filter(|&event| self.refuted.insert(event)),
-                inside_words,
+                reach,
             )?,
         };
         let Some(best) = best else { return Ok(None) };
@@ -183,7 +186,7 @@ impl Judge<'_> {
                 }
                 None => all_events(db, session.id)?,
             };
-            if first_match(&mut self.blocks, &condition.matcher, events.into_iter(), false)?.is_some()
+            if first_match(&mut self.blocks, &condition.matcher, events.into_iter(), Reach::WordStarts)?.is_some()
                 != condition.is_wanted
             {
                 return Ok(None);
@@ -201,7 +204,7 @@ fn first_match(
     blocks: &mut BlockReader,
     matcher: &Matcher,
     events: impl Iterator<Item = i64>,
-    inside_words: bool,
+    reach: Reach,
 ) -> Result<Option<Match>> {
     let sql = "SELECT kind, message_kind, block, offset, payload FROM events WHERE id = ? AND until IS NULL";
     type Stored = (i64, Option<i64>, Option<i64>, Option<u32>, Option<Json<TitlePayload>>);
@@ -209,12 +212,12 @@ fn first_match(
         let found = match blocks.db.first::<Stored>(sql, [event], |row| row.try_into())? {
             Some((_, Some(code), ..)) if !events::kind_of(code).is_some_and(|kind| matcher.looks_at(kind)) => None,
             Some((kind, _, Some(block), Some(offset), _)) => match blocks.readable(Place { block, offset }) {
-                Ok(message) => matcher.in_message(&message, kind == MESSAGE_RETRACT, inside_words),
+                Ok(message) => matcher.in_message(&message, kind == MESSAGE_RETRACT, reach),
                 // One damaged block must not end the search.
                 Err(failure) if failure.is::<threadkeep_model::ErrorCode>() => None,
                 Err(failure) => return Err(failure),
             },
-            Some((.., Some(Json(payload)))) => matcher.in_title(&payload.title, inside_words),
+            Some((.., Some(Json(payload)))) => matcher.in_title(&payload.title, reach),
             _ => None,
         };
         if found.is_some() {

@@ -2,10 +2,6 @@
 
 use std::collections::HashMap;
 
-use anyhow::Result;
-use tantivy::Searcher;
-use tantivy::query::{EnableScoring, Query};
-
 pub struct Candidates {
     pub session: i64,
     pub score: f32,
@@ -45,24 +41,6 @@ impl Grouping {
             }
             Some(group) => group.others.push(event),
         }
-    }
-
-    pub fn add_matches(&mut self, searcher: &Searcher, query: &dyn Query) -> Result<()> {
-        let weight = query.weight(EnableScoring::enabled_from_searcher(searcher))?;
-        for segment in searcher.segment_readers() {
-            let mut matches = Vec::new();
-            weight.for_each(segment, &mut |document, score| matches.push((document, score)))?;
-            if matches.is_empty() {
-                continue;
-            }
-            let (sessions, events) = (segment.fast_fields().i64("session")?, segment.fast_fields().i64("event")?);
-            for (document, score) in matches.into_iter().filter(|&(document, _)| !segment.is_deleted(document)) {
-                if let (Some(session), Some(event)) = (sessions.first(document), events.first(document)) {
-                    self.add(session, event, score);
-                }
-            }
-        }
-        Ok(())
     }
 
     pub fn by_session(self) -> HashMap<i64, Candidates> {

@@ -6,17 +6,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
+use tantivy::schema::{FAST, Field, IndexRecordOption, NumericOptions, Schema, TextFieldIndexing, TextOptions};
 use tantivy::{Index, ReloadPolicy, Searcher};
 
-use super::tokenizer::WordTokenizer;
 use crate::folder::Folder;
 use crate::ids;
 use crate::sync::stamp;
 
 /// Raise it when the schema or the tokenizer changes; the index is then rebuilt.
-const FORMAT: u32 = 1;
-const TOKENIZER: &str = "words";
+const FORMAT: u32 = 2;
 
 pub const TEXT: Field = Field::from_field_id(0);
 pub const SESSION: Field = Field::from_field_id(1);
@@ -102,7 +100,7 @@ impl SearchIndex {
             std::fs::remove_dir_all(&self.path)?;
         }
         std::fs::create_dir_all(&self.path)?;
-        Ok((with_tokenizer(Index::create_in_dir(&self.path, schema())?), Watermarks::default()))
+        Ok((Index::create_in_dir(&self.path, schema())?, Watermarks::default()))
     }
 
     pub fn payload(&self, watermarks: Watermarks) -> Result<String> {
@@ -113,21 +111,17 @@ impl SearchIndex {
         let index = super::directory::open(&self.path)?;
         let payload: Payload = serde_json::from_str(&index.load_metas()?.payload.unwrap_or_default())?;
         ensure!(payload.owner == self.owner, "the index belongs to another library or format");
-        Ok((with_tokenizer(index), payload.watermarks))
+        Ok((index, payload.watermarks))
     }
 }
 
 fn schema() -> Schema {
     let mut schema = Schema::builder();
-    let indexing = TextFieldIndexing::default().set_tokenizer(TOKENIZER);
-    let indexing = indexing.set_index_option(IndexRecordOption::WithFreqsAndPositions);
+    let indexing = TextFieldIndexing::default().set_index_option(IndexRecordOption::WithFreqs);
     schema.add_text_field("text", TextOptions::default().set_indexing_options(indexing));
-    schema.add_i64_field("session", INDEXED | FAST);
-    schema.add_i64_field("event", INDEXED | FAST);
+    for name in ["session", "event"] {
+        schema.add_i64_field(name, NumericOptions::default().set_indexed().set_fast());
+    }
+    schema.add_u64_field("pairs", FAST);
     schema.build()
-}
-
-fn with_tokenizer(index: Index) -> Index {
-    index.tokenizers().register(TOKENIZER, WordTokenizer::default());
-    index
 }

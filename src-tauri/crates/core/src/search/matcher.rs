@@ -8,7 +8,7 @@ use threadkeep_model::api::{MatchPlace, SearchRole, Span};
 use threadkeep_model::{Message, MessageKind, Role, text};
 
 use super::places::{Places, Stretch};
-use super::{Query, tokenizer};
+use super::{Query, Reach, tokenizer};
 
 const BYTES_BEFORE: usize = 50;
 const BYTES_AFTER: usize = 160;
@@ -17,6 +17,8 @@ pub struct Matcher {
     terms: Vec<Regex>,
     /// All terms in the order typed, which is the best thing to show.
     whole: Option<Regex>,
+    /// The words of all terms, where there are several.
+    tokens: Vec<String>,
     places: Places,
 }
 
@@ -42,13 +44,14 @@ impl Matcher {
         };
         let texts: Vec<_> = query.terms.iter().map(|term| term.text.as_str()).collect();
         let whole = (texts.len() > 1).then(|| compile(&texts.join(" "))).transpose()?;
-        Ok(Self { terms: texts.into_iter().map(compile).collect::<Result<_, _>>()?, whole, places })
+        let tokens = if whole.is_some() { query.tokens() } else { Vec::new() };
+        Ok(Self { tokens, terms: texts.into_iter().map(compile).collect::<Result<_, _>>()?, whole, places })
     }
 
     /// `None` if that is no regular expression. Matching takes time in proportion to the text, whatever the pattern.
     pub fn pattern(pattern: &str, places: Places) -> Option<Self> {
         let regex = RegexBuilder::new(pattern).case_insensitive(true).multi_line(true).crlf(true).build().ok()?;
-        Some(Self { terms: vec![regex], whole: None, places })
+        Some(Self { terms: vec![regex], whole: None, tokens: Vec::new(), places })
     }
 
     /// Lets a message be passed over without loading it.
@@ -62,17 +65,16 @@ impl Matcher {
         }
     }
 
-    pub fn in_title(&self, title: &str, inside_words: bool) -> Option<Match> {
+    pub fn in_title(&self, title: &str, reach: Reach) -> Option<Match> {
         let stretches = [Stretch { part: 0, start: 0, text: title }];
-        let (_, range) = self
-            .locate(&stretches, inside_words)
-            .filter(|_| self.places.role.is_none() && !self.places.touched_files)?;
+        let (_, range) =
+            self.locate(&stretches, reach).filter(|_| self.places.role.is_none() && !self.places.touched_files)?;
         Some(self.cut(title, range, None))
     }
 
-    pub fn in_message(&self, message: &Message, retracted: bool, inside_words: bool) -> Option<Match> {
+    pub fn in_message(&self, message: &Message, retracted: bool, reach: Reach) -> Option<Match> {
         let (part, range) =
-            self.locate(&self.places.stretches(message), inside_words).filter(|_| self.looks_at(message.kind))?;
+            self.locate(&self.places.stretches(message), reach).filter(|_| self.looks_at(message.kind))?;
         let place = place(message, retracted, part, &range);
         Some(self.cut(&message.parts[part].text, range, Some((message.id.clone(), place))))
     }
@@ -86,10 +88,13 @@ impl Matcher {
     }
 
     /// The best part and range to show, if every term is in one of the stretches.
-    fn locate(&self, stretches: &[Stretch], inside_words: bool) -> Option<(usize, Range<usize>)> {
+    fn locate(&self, stretches: &[Stretch], reach: Reach) -> Option<(usize, Range<usize>)> {
+        if reach == Reach::Exact && !stretches.iter().any(|stretch| self.is_in_order(stretch.text)) {
+            return None;
+        }
         let search = |regex| {
             stretches.iter().find_map(|&Stretch { part, start, text }| {
-                find(regex, text, inside_words).map(|range| (part, start + range.start..start + range.end))
+                find(regex, text, reach == Reach::Anywhere).map(|range| (part, start + range.start..start + range.end))
             })
         };
         if let Some(place) = self.whole.as_ref().and_then(search) {
@@ -97,6 +102,15 @@ impl Matcher {
         }
         let places: Vec<_> = self.terms.iter().map(search).collect::<Option<_>>()?;
         places.into_iter().max_by_key(|(_, range)| range.len())
+    }
+
+    /// Whether the terms' words follow one another, whatever stands between them.
+    fn is_in_order(&self, text: &str) -> bool {
+        let follow_from = |start: usize| {
+            let mut words = tokenizer::folded_words(&text[start..]);
+            self.tokens.iter().all(|token| words.next().as_ref() == Some(token))
+        };
+        self.tokens.is_empty() || self.terms[0].find_iter(text).any(|first| follow_from(first.start()))
     }
 
     fn cut(&self, text: &str, range: Range<usize>, message: Option<(String, MatchPlace)>) -> Match {

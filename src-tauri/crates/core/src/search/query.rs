@@ -1,27 +1,17 @@
 //! What a user typed, as literal terms, and as index queries of three widths. There is no syntax to get wrong.
 
-use std::collections::BTreeSet;
-use std::ops::Bound;
-
 use anyhow::{Result, ensure};
-use tantivy::Term;
-use tantivy::query::{
-    BooleanQuery, InvertedIndexRangeQuery, Occur, PhraseQuery, Query as IndexQuery, RegexPhraseQuery, RegexQuery,
-    TermQuery, TermSetQuery,
-};
-use tantivy::schema::{Field, IndexRecordOption};
 
-use super::tokenizer::{self, LONG_HASH, LONG_WORD, Words};
+use super::clause::{Clause, Forms};
+use super::tokenizer::{self, LONG_HASH, LONG_WORD};
+use super::vocabulary::Listed;
 use crate::failure::invalid;
 
 const MAX_QUERY_BYTES: usize = 4096;
-/// Past this many words that hold a fragment, a pattern is cheaper than a list of them.
-const MOST_LISTED_WORDS: usize = 20_000;
-const MOST_PHRASE_STARTS: usize = 40;
 pub const QUOTES: [char; 3] = ['"', '“', '”'];
 
-/// Lists the indexed words that hold, or end in, a fragment, unless there are more than a limit.
-pub type Holding<'a> = dyn Fn(&str, bool, usize) -> Result<Option<BTreeSet<String>>> + 'a;
+/// Lists the indexed words that hold, or end in, a fragment, where that is the quicker way to them.
+pub type Listing<'a> = dyn Fn(&str, bool) -> Option<Listed> + 'a;
 
 pub struct Query {
     pub terms: Vec<QueryTerm>,
@@ -83,92 +73,45 @@ impl Query {
         self.terms.len() > 1 || self.terms.iter().any(|term| term.open_ended)
     }
 
-    pub fn for_index(&self, field: Field, reach: Reach, holding: &Holding) -> Result<Box<dyn IndexQuery>> {
+    /// The words of all terms, as they are indexed.
+    pub fn tokens(&self) -> Vec<String> {
+        self.terms.iter().flat_map(|term| term.tokens.clone()).collect()
+    }
+
+    pub fn clauses(&self, reach: Reach, listing: &Listing) -> Vec<Clause> {
         let terms = self.terms.iter().filter(|term| !term.tokens.is_empty());
-        let parts = match reach {
-            Reach::Exact => return Ok(phrase(field, terms.flat_map(|term| &term.tokens))),
-            Reach::WordStarts => terms.map(|term| term.word_starts(field)).collect(),
-            Reach::Anywhere => terms.map(|term| term.anywhere(field, holding)).collect::<Result<_>>()?,
-        };
-        Ok(Box::new(BooleanQuery::intersection(parts)))
+        match reach {
+            Reach::Exact => vec![Clause::new(None, &self.tokens(), None)],
+            Reach::WordStarts => terms.map(|term| QueryTerm::clause(None, &term.tokens, term.open_ended)).collect(),
+            Reach::Anywhere => terms.map(|term| term.anywhere(listing)).collect(),
+        }
     }
 }
 
 impl QueryTerm {
     fn new(text: String, quoted: bool) -> Self {
-        let fold = |word| {
-            let mut token = String::new();
-            tokenizer::fold(word, &mut token);
-            token
-        };
-        let tokens = Words(&text).map(fold).collect();
+        let tokens = tokenizer::folded_words(&text).collect();
         Self { open_ended: !quoted && text.ends_with(tokenizer::joins), tokens, text }
     }
 
-    fn word_starts(&self, field: Field) -> Box<dyn IndexQuery> {
-        match &self.tokens[..] {
-            _ if !self.open_ended => phrase(field, &self.tokens),
-            [start] => {
-                let bound = |text: &str| Bound::Included(Term::from_field_text(field, text));
-                let longer = InvertedIndexRangeQuery::new(bound(start), bound(&format!("{start}{}", char::MAX)));
-                Box::new(BooleanQuery::new(vec![
-                    (Occur::Must, Box::new(longer)),
-                    (Occur::Should, phrase(field, [start])),
-                ]))
-            }
-            _ => pattern_phrase(field, self.patterns(true)),
+    fn clause(first: Option<Forms>, words: &[String], open_end: bool) -> Clause {
+        match words.split_last().filter(|_| open_end) {
+            Some((last, whole)) => Clause::new(first, whole, Some(Forms::Starting(last.clone()))),
+            None => Clause::new(first, words, None),
         }
     }
 
-    fn anywhere(&self, field: Field, holding: &Holding) -> Result<Box<dyn IndexQuery>> {
+    fn anywhere(&self, listing: &Listing) -> Clause {
         let (open_start, open_end) = (self.text.starts_with(tokenizer::joins), self.text.ends_with(tokenizer::joins));
-        let (first, mut patterns) = (&self.tokens[0], self.patterns(open_end));
-        // A pattern that can start anywhere grows fast with its length, and the text is verified anyway.
-        let anywhere = format!(".*{}.*", first.chars().take(16).collect::<String>());
-        let inside: Box<dyn IndexQuery> = match patterns.len() {
-            _ if !open_start && !open_end => return Ok(phrase(field, &self.tokens)),
-            1 => match holding(first, !open_end, MOST_LISTED_WORDS)? {
-                Some(words) => Box::new(TermSetQuery::new(words.iter().map(|word| Term::from_field_text(field, word)))),
-                None => Box::new(RegexQuery::from_pattern(&anywhere, field)?),
-            },
-            2 if open_start => {
-                let words = holding(first, true, MOST_PHRASE_STARTS)?
-                    .filter(|words| words.iter().map(String::len).sum::<usize>() < 600);
-                patterns[0] = words.map_or(anywhere, |words| {
-                    words.iter().chain([first]).map(|word| regex::escape(word)).collect::<Vec<_>>().join("|")
-                });
-                pattern_phrase(field, patterns)
-            }
-            // The words after the first narrow it down enough.
-            _ => pattern_phrase(field, patterns.split_off(usize::from(open_start))),
-        };
-        // The index lacks the ends of these, so every text that has one is a candidate.
-        let is_hex =
-            [self.tokens.first(), self.tokens.last()].into_iter().flatten().any(|token| tokenizer::is_hex(token));
-        let marks = [Some(LONG_WORD), is_hex.then_some(LONG_HASH)].into_iter().flatten();
-        Ok(Box::new(BooleanQuery::union(marks.map(|mark| phrase(field, [&mark.to_owned()])).chain([inside]).collect())))
+        let fragment = self.tokens[0].clone();
+        // A long fragment may have lost its own end when it was folded.
+        let at_end = (self.tokens.len() > 1 || !open_end) && fragment.len() < tokenizer::MAX_HASH_BYTES;
+        let first = open_start.then(|| Forms::Holding { listed: listing(&fragment, at_end), fragment, at_end });
+        let mut clause = Self::clause(first, &self.tokens[usize::from(open_start)..], open_end);
+        // The index lacks the ends of long words and hashes, so every text that has one is a candidate.
+        let ends = [self.tokens.first().filter(|_| open_start), self.tokens.last().filter(|_| open_end)];
+        clause.marks.extend((open_start || open_end).then_some(LONG_WORD));
+        clause.marks.extend(ends.into_iter().flatten().any(|token| tokenizer::is_hex(token)).then_some(LONG_HASH));
+        clause
     }
-
-    /// Tokens hold only letters and digits, so they need no escaping.
-    fn patterns(&self, open_end: bool) -> Vec<String> {
-        let mut patterns = self.tokens.clone();
-        if let Some(last) = patterns.last_mut().filter(|_| open_end) {
-            last.push_str(".*");
-        }
-        patterns
-    }
-}
-
-fn phrase<'a>(field: Field, tokens: impl IntoIterator<Item = &'a String>) -> Box<dyn IndexQuery> {
-    let mut terms: Vec<_> = tokens.into_iter().map(|token| Term::from_field_text(field, token)).collect();
-    match terms.len() {
-        1 => Box::new(TermQuery::new(terms.remove(0), IndexRecordOption::WithFreqs)),
-        _ => Box::new(PhraseQuery::new(terms)),
-    }
-}
-
-fn pattern_phrase(field: Field, patterns: Vec<String>) -> Box<dyn IndexQuery> {
-    let mut query = RegexPhraseQuery::new(field, patterns);
-    query.set_max_expansions(u32::MAX);
-    Box::new(query)
 }

@@ -1,19 +1,19 @@
-//! Words, the tails of camelCase words, and single CJK characters, all in lower case.
+//! What counts as a word, and the form in which it is indexed.
 
-use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
+use super::runs::Runs;
 
 /// A longer word is indexed by its start, plus [`LONG_WORD`].
-pub const MAX_WORD_BYTES: usize = 96;
+const MAX_WORD_BYTES: usize = 96;
 /// Marks text whose long words a search inside words has to check. No real token has this character.
 pub const LONG_WORD: &str = "…";
 /// Hashes are most of an index's distinct words. This much tells them apart; [`LONG_HASH`] marks the cut.
-const MAX_HASH_BYTES: usize = 12;
+pub const MAX_HASH_BYTES: usize = 12;
 pub const LONG_HASH: &str = "#";
 /// Longer words are encoded data rather than identifiers, and their tails would only bloat the index.
 const MAX_IDENTIFIER_BYTES: usize = 48;
 
-/// Scripts written without spaces between words. A word in them is searched as a phrase of characters.
-pub fn stands_alone(character: char) -> bool {
+/// Scripts written without spaces between words. Their characters are indexed singly and in twos.
+fn stands_alone(character: char) -> bool {
     matches!(
         character,
         '\u{0E00}'..='\u{0EFF}'
@@ -28,8 +28,13 @@ pub fn stands_alone(character: char) -> bool {
 }
 
 /// Whether a character continues a word.
+#[inline]
 pub fn joins(character: char) -> bool {
-    !stands_alone(character) && is_letter_or_digit(character)
+    if character.is_ascii() {
+        character.is_ascii_alphanumeric()
+    } else {
+        !stands_alone(character) && is_letter_or_digit(character)
+    }
 }
 
 /// The ranges spare the slow table look-up for Chinese, and for the arrows and box lines that tool output is full of.
@@ -49,33 +54,34 @@ fn is_long_hash(word: &str) -> bool {
     word.len() > MAX_HASH_BYTES && is_hex(word)
 }
 
-/// The words of a text, as they are written.
-pub struct Words<'a>(pub &'a str);
+/// The word's character, if it is one that stands alone.
+pub fn lone_character(word: &str) -> Option<char> {
+    word.chars().next().filter(|&character| stands_alone(character))
+}
 
-impl<'a> Iterator for Words<'a> {
+/// The words of a text, as they are indexed.
+pub fn folded_words(text: &str) -> impl Iterator<Item = String> {
+    Runs::new(text).flat_map(|run| Split(&text[run])).map(|word| {
+        let mut token = String::new();
+        fold(word, &mut token);
+        token
+    })
+}
+
+/// The words of one of a text's [`Runs`].
+pub struct Split<'a>(pub &'a str);
+
+impl<'a> Iterator for Split<'a> {
     type Item = &'a str;
 
     #[inline]
     fn next(&mut self) -> Option<&'a str> {
-        loop {
-            let bytes = self.0.as_bytes();
-            let start = bytes.iter().position(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())?;
-            let ascii = bytes[start..].iter().position(|byte| !byte.is_ascii_alphanumeric());
-            let mut end = ascii.map_or(bytes.len(), |length| start + length);
-            if bytes.get(end).is_some_and(|byte| !byte.is_ascii()) {
-                end = self.0[end..].find(|character| !joins(character)).map_or(bytes.len(), |length| end + length);
-            }
-            let mut is_word = end > start;
-            if !is_word {
-                let character = self.0[start..].chars().next()?;
-                (end, is_word) = (start + character.len_utf8(), is_letter_or_digit(character));
-            }
-            let word = &self.0[start..end];
-            self.0 = &self.0[end..];
-            if is_word {
-                return Some(word);
-            }
-        }
+        self.0 = self.0.trim_start_matches(|character| !is_letter_or_digit(character));
+        let first = self.0.chars().next()?;
+        let end = self.0.find(|character| !joins(character)).unwrap_or(self.0.len()).max(first.len_utf8());
+        let word;
+        (word, self.0) = self.0.split_at(end);
+        Some(word)
     }
 }
 
@@ -84,7 +90,7 @@ impl<'a> Iterator for Words<'a> {
 pub fn fold(word: &str, token: &mut String) {
     let word = threadkeep_model::text::head(word, if is_long_hash(word) { MAX_HASH_BYTES } else { MAX_WORD_BYTES });
     token.clear();
-    if word.is_ascii() {
+    if word.is_ascii() || lone_character(word).is_some() {
         token.push_str(word);
         token.make_ascii_lowercase();
     } else {
@@ -94,58 +100,37 @@ pub fn fold(word: &str, token: &mut String) {
     }
 }
 
-/// Where the next part of a camelCase word starts: `parseHTTPConfig` has `HTTPConfig`, then `Config`.
-fn next_hump(word: &str) -> Option<usize> {
-    let bytes = word.as_bytes();
-    (1..bytes.len().saturating_sub(1)).find(|&at| {
+/// The term that says that a word is indexed without its end.
+pub fn cut_mark(word: &str) -> Option<&'static str> {
+    if is_long_hash(word) { Some(LONG_HASH) } else { (word.len() > MAX_WORD_BYTES).then_some(LONG_WORD) }
+}
+
+/// A camelCase word from each of its later parts on: `parseHTTPConfig` has `HTTPConfig` and `Config`.
+pub fn tails(word: &str) -> impl Iterator<Item = &str> {
+    let bytes = if word.len() <= MAX_IDENTIFIER_BYTES { word.as_bytes() } else { &[] };
+    let is_hump = |&at: &usize| {
         bytes[at].is_ascii_uppercase() && (!bytes[at - 1].is_ascii_uppercase() || bytes[at + 1].is_ascii_lowercase())
-    })
+    };
+    (1..bytes.len().saturating_sub(1)).filter(is_hump).map(|at| &word[at..])
 }
 
-#[derive(Clone, Default)]
-pub struct WordTokenizer(Token);
-
-pub struct WordStream<'a> {
-    words: Words<'a>,
-    token: &'a mut Token,
-    /// Another token for the position of the last one.
-    extra: Option<&'a str>,
-}
-
-impl Tokenizer for WordTokenizer {
-    type TokenStream<'a> = WordStream<'a>;
-
-    fn token_stream<'a>(&'a mut self, text: &'a str) -> WordStream<'a> {
-        self.0.reset();
-        WordStream { words: Words(text), token: &mut self.0, extra: None }
+/// Part of the index's format, as are the two functions below.
+#[inline]
+pub fn hash(term: &[u8]) -> u64 {
+    match term.len() {
+        ..=MAX_HASH_BYTES => hash_short(term.iter().rev().fold(0, |bytes, &byte| bytes << 8 | u128::from(byte))),
+        _ => xxhash_rust::xxh3::xxh3_64(term),
     }
 }
 
-impl TokenStream for WordStream<'_> {
-    #[inline]
-    fn advance(&mut self) -> bool {
-        let word = match self.extra {
-            Some(extra) => extra,
-            None => {
-                let Some(word) = self.words.next() else { return false };
-                self.token.position = self.token.position.wrapping_add(1);
-                word
-            }
-        };
-        fold(word, &mut self.token.text);
-        self.extra = match word.len() {
-            _ if is_long_hash(word) => Some(LONG_HASH),
-            0..=MAX_IDENTIFIER_BYTES => next_hump(word).map(|hump| &word[hump..]),
-            length => (length > MAX_WORD_BYTES).then_some(LONG_WORD),
-        };
-        true
-    }
+/// [`hash`] of a term that is already in a register, padded with zeros.
+#[inline]
+pub fn hash_short(term: u128) -> u64 {
+    mix(mix(term as u64, (term >> 64) as u64), 0)
+}
 
-    fn token(&self) -> &Token {
-        self.token
-    }
-
-    fn token_mut(&mut self) -> &mut Token {
-        self.token
-    }
+#[inline]
+pub fn mix(first: u64, second: u64) -> u64 {
+    let product = u128::from(first ^ 0x9E37_79B9_7F4A_7C15) * u128::from(second ^ 0xD6E8_FEB8_6659_FD93);
+    product as u64 ^ (product >> 64) as u64
 }

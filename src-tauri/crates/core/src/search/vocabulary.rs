@@ -1,4 +1,4 @@
-//! Every indexed word, one to a line. Searching this file is about a hundred times faster than walking the
+//! Every indexed word, one to a line. Searching this file is many times faster than walking the
 //! dictionaries of all segments, and it is how a fragment finds the words that hold it.
 
 use std::collections::{BTreeSet, HashSet};
@@ -14,8 +14,10 @@ use tantivy::{Searcher, SegmentReader};
 use super::index::TEXT;
 
 const FILE: &str = "vocabulary";
-/// Walking this many words of segments that the file does not cover takes about 20 ms.
+/// Walking this many words of segments that the file does not cover takes a few milliseconds.
 const UNCOVERED_WORDS: usize = 200_000;
+/// Looking up more words than this costs more than walking the dictionaries.
+const MOST_LISTED_WORDS: usize = 500;
 const BUFFER_BYTES: usize = 256 << 10;
 
 /// Writes the file anew if too much has been indexed since. Only for the holder of the indexer lease.
@@ -46,45 +48,39 @@ pub fn destroy(folder: &Path) -> std::io::Result<()> {
     files.iter().filter(|file| file.exists()).try_for_each(std::fs::remove_file)
 }
 
-/// The words that hold `fragment`, or with `at_end` end in it. `None` if there are more than `limit`.
-pub fn holding(
-    folder: &Path,
-    searcher: &Searcher,
-    fragment: &str,
-    at_end: bool,
-    limit: usize,
-) -> Result<Option<BTreeSet<String>>> {
+/// Some of the words of the segments that the file covers.
+pub struct Listed {
+    pub words: BTreeSet<Vec<u8>>,
+    covered: HashSet<String>,
+}
+
+impl Listed {
+    pub fn covers(&self, segment: &SegmentReader) -> bool {
+        self.covered.contains(&name(segment))
+    }
+}
+
+/// The words that hold `fragment`, or with `at_end` end in it. `None` if there are too many, or the file is unusable.
+pub fn holding(folder: &Path, fragment: &str, at_end: bool) -> Option<Listed> {
     let needle = if at_end { format!("{fragment}\n") } else { fragment.to_owned() };
     let (finder, mut words) = (Finder::new(&needle), BTreeSet::new());
-    let (covered, mut file) = open(folder).unzip();
-    let mut lines = Vec::new();
-    while let Some(file) = file.as_mut().filter(|_| words.len() <= limit) {
+    let ((covered, mut file), mut lines) = (open(folder)?, Vec::new());
+    loop {
         lines.clear();
-        lines.extend_from_slice(file.fill_buf()?);
+        lines.extend_from_slice(file.fill_buf().ok()?);
         file.consume(lines.len());
-        if file.read_until(b'\n', &mut lines)? == 0 && lines.is_empty() {
-            break;
+        if file.read_until(b'\n', &mut lines).ok()? == 0 && lines.is_empty() {
+            return Some(Listed { words, covered });
         }
         for at in finder.find_iter(&lines) {
             let start = memchr::memrchr(b'\n', &lines[..at]).map_or(0, |newline| newline + 1);
             let end = memchr::memchr(b'\n', &lines[at..]).map_or(lines.len(), |length| at + length);
-            words.insert(String::from_utf8_lossy(&lines[start..end]).into_owned());
-        }
-    }
-    for segment in searcher
-        .segment_readers()
-        .iter()
-        .filter(|segment| covered.as_ref().is_none_or(|covered| !covered.contains(&name(segment))))
-    {
-        let index = segment.inverted_index(TEXT)?;
-        let mut stream = index.terms().stream()?;
-        while words.len() <= limit && stream.advance() {
-            if if at_end { stream.key().ends_with(fragment.as_bytes()) } else { finder.find(stream.key()).is_some() } {
-                words.insert(String::from_utf8_lossy(stream.key()).into_owned());
+            words.insert(lines[start..end].to_vec());
+            if words.len() > MOST_LISTED_WORDS {
+                return None;
             }
         }
     }
-    Ok((words.len() <= limit).then_some(words))
 }
 
 /// The segments that the file covers, and its words.

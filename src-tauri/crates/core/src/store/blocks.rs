@@ -8,9 +8,13 @@ use threadkeep_model::{ErrorCode, Message, text};
 use zstd::bulk::{Compressor, Decompressor};
 
 use super::body::{self, Body, Place};
+use super::events::Stage;
 use super::{Sql, Tx};
 
-const BLOCK_BYTES: usize = 64 * 1024;
+/// By [`Stage`]. Talk has small blocks of its own: a search hit or the first indexing stage then unpacks no tool text.
+const BLOCK_BYTES: [usize; 2] = [24 * 1024, 64 * 1024];
+/// One for each stage, and one for a block that an edited message points into.
+const UNPACKED_BLOCKS: usize = 3;
 const CHUNK_BYTES: usize = 256 * 1024;
 const LEVEL: i32 = 1;
 /// Guards against allocating whatever a damaged frame header claims.
@@ -19,9 +23,9 @@ const MAX_FRAME_BYTES: usize = 1 << 30;
 /// Packs messages into blocks. All compression happens here, outside any transaction.
 #[derive(Default)]
 pub struct BlockWriter {
-    sealed: Vec<Block>,
-    open: Block,
-    raw: Vec<u8>,
+    blocks: Vec<Block>,
+    /// By [`Stage`], the block that is being filled and its bytes so far.
+    open: [(usize, Vec<u8>); 2],
     compressed_bytes: usize,
 }
 
@@ -54,22 +58,28 @@ pub struct StoredBlocks(Vec<i64>);
 
 impl BlockWriter {
     pub fn push(&mut self, message: &Message) -> Result<Slot> {
-        let slot = Slot { block: self.sealed.len(), offset: u32::try_from(self.raw.len())? };
-        body::encode(message, &mut self.raw)?;
-        self.open.messages += 1;
-        self.open.bytes += message.parts.iter().map(|part| part.text.len() as i64).sum::<i64>();
+        let lane = Stage::of(message).unwrap_or(Stage::Tools) as usize;
+        let (open, raw) = &mut self.open[lane];
+        if raw.is_empty() {
+            *open = self.blocks.len();
+            self.blocks.push(Block::default());
+        }
+        let (slot, block) = (Slot { block: *open, offset: u32::try_from(raw.len())? }, &mut self.blocks[*open]);
+        body::encode(message, raw)?;
+        block.messages += 1;
+        block.bytes += message.parts.iter().map(|part| part.text.len() as i64).sum::<i64>();
         for (index, part) in (0..).zip(&message.parts) {
             let mut start = body::inline_text(part).len();
             while start < part.text.len() {
                 let piece = text::head(&part.text[start..], CHUNK_BYTES);
                 let data = compress(piece.as_bytes())?;
                 self.compressed_bytes += data.len();
-                self.open.chunks.push(Chunk { offset: slot.offset, part: index, start: start as i64, data });
+                block.chunks.push(Chunk { offset: slot.offset, part: index, start: start as i64, data });
                 start += piece.len();
             }
         }
-        if self.raw.len() >= BLOCK_BYTES {
-            self.seal()?;
+        if raw.len() >= BLOCK_BYTES[lane] {
+            self.seal(lane)?;
         }
         Ok(slot)
     }
@@ -80,18 +90,18 @@ impl BlockWriter {
 
     /// Hands over all that was pushed, and starts afresh.
     pub fn finish(&mut self) -> Result<SealedBlocks> {
-        if self.open.messages > 0 {
-            self.seal()?;
-        }
+        (0..self.open.len()).try_for_each(|lane| self.seal(lane))?;
         self.compressed_bytes = 0;
-        Ok(SealedBlocks(std::mem::take(&mut self.sealed)))
+        Ok(SealedBlocks(std::mem::take(&mut self.blocks)))
     }
 
-    fn seal(&mut self) -> Result<()> {
-        self.open.data = compress(&self.raw)?;
-        self.compressed_bytes += self.open.data.len();
-        self.raw.clear();
-        self.sealed.push(std::mem::take(&mut self.open));
+    fn seal(&mut self, lane: usize) -> Result<()> {
+        let (open, raw) = &mut self.open[lane];
+        if !raw.is_empty() {
+            self.blocks[*open].data = compress(raw)?;
+            self.compressed_bytes += self.blocks[*open].data.len();
+            raw.clear();
+        }
         Ok(())
     }
 }
@@ -137,27 +147,30 @@ pub fn release(tx: &Tx, session: i64) -> Result<()> {
     Ok(())
 }
 
-/// Reads bodies. It keeps the last block, so neighbouring messages cost one decompression.
+/// Reads bodies. It keeps the last few blocks, so neighbouring messages cost one decompression.
 pub struct BlockReader<'a> {
     pub db: &'a Connection,
-    block: Option<i64>,
-    raw: Vec<u8>,
+    /// The latest used first.
+    unpacked: Vec<(i64, Vec<u8>)>,
 }
 
 impl<'a> BlockReader<'a> {
     pub fn new(db: &'a Connection) -> Self {
-        Self { db, block: None, raw: Vec::new() }
+        Self { db, unpacked: Vec::new() }
     }
 
     pub fn body(&mut self, place: Place) -> Result<Body> {
-        if self.block != Some(place.block) {
-            let raw = self.db.first("SELECT data FROM blocks WHERE id = ?", [place.block], |row| {
-                Ok(decompress(row.get_ref(0)?.as_blob()?))
-            })?;
-            self.raw = raw.flatten().ok_or(ErrorCode::SessionDamaged)?;
-            self.block = Some(place.block);
+        match self.unpacked.iter().position(|&(block, _)| block == place.block) {
+            Some(at) => self.unpacked[..=at].rotate_right(1),
+            None => {
+                self.unpacked.truncate(UNPACKED_BLOCKS - 1);
+                let raw = self.db.first("SELECT data FROM blocks WHERE id = ?", [place.block], |row| {
+                    Ok(decompress(row.get_ref(0)?.as_blob()?))
+                })?;
+                self.unpacked.insert(0, (place.block, raw.flatten().ok_or(ErrorCode::SessionDamaged)?));
+            }
         }
-        Ok(body::decode(&self.raw, place).ok_or(ErrorCode::SessionDamaged)?)
+        Ok(body::decode(&self.unpacked[0].1, place).ok_or(ErrorCode::SessionDamaged)?)
     }
 
     /// The message with every part whole.

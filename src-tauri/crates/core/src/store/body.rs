@@ -83,7 +83,7 @@ pub fn decode(block: &[u8], place: Place) -> Option<Body> {
     let header: Header<String, Vec<Argument>> = serde_json::from_slice(header).ok()?;
     let (mut parts, mut sizes) = (Vec::new(), Vec::new());
     for part in header.parts {
-        let text = std::str::from_utf8(rest.split_off(..part.inline)?).ok()?;
+        let text = simdutf8::basic::from_utf8(rest.split_off(..part.inline)?).ok()?;
         sizes.push(part.size.unwrap_or(part.inline));
         parts.push(Part {
             kind: part.kind,

@@ -32,6 +32,14 @@ pub enum Stage {
     Tools = 1,
 }
 
+impl Stage {
+    /// `None` for a message that is not searched.
+    pub fn of(message: &Message) -> Option<Self> {
+        let is_talk = message.parts.iter().any(|part| matches!(part.kind, PartKind::Text | PartKind::Reasoning));
+        (message.kind != MessageKind::Context).then_some(if is_talk { Self::Conversation } else { Self::Tools })
+    }
+}
+
 /// All that the log records of a message besides its body.
 #[derive(Debug, Clone, Copy)]
 pub struct Outline {
@@ -55,12 +63,7 @@ impl Outline {
             }
             digest.update(&[u8::from(part.is_error)]);
         }
-        let is_talk = message.parts.iter().any(|part| matches!(part.kind, PartKind::Text | PartKind::Reasoning));
-        let stage = match message.kind {
-            MessageKind::Context => None,
-            _ if is_talk => Some(Stage::Conversation),
-            _ => Some(Stage::Tools),
-        };
+        let stage = Stage::of(message);
         let at = message.at.filter(|_| message.kind == MessageKind::Prompt).map(super::sessions::plausible_time);
         Self { subject: subject(&message.id), kind: message.kind, digest: digest.digest().cast_signed(), stage, at }
     }

@@ -44,7 +44,7 @@ use crate::locks::Lease;
 use crate::sync::stamp;
 
 /// The library format, one step per released version. A released step never changes.
-const MIGRATIONS: &[M] = &[M::up(include_str!("schema.sql"))];
+const MIGRATIONS: &[M] = &[M::up(include_str!("schema.sql")), M::up(include_str!("format_2.sql"))];
 const BUSY_PAUSE: Duration = Duration::from_millis(1);
 /// About half a minute, which outlasts another process compacting a large library.
 const BUSY_ATTEMPTS: i32 = 30_000;
@@ -148,6 +148,13 @@ impl Store {
             drop(writer);
             std::thread::sleep(BUSY_PAUSE);
         }
+    }
+
+    /// Empties the page caches.
+    pub fn rest(&self) -> Result<()> {
+        self.readers.lock().iter().try_for_each(|reader| reader.execute_batch("PRAGMA shrink_memory"))?;
+        self.writer.lock().execute_batch("PRAGMA shrink_memory")?;
+        Ok(())
     }
 
     /// Rewrites the database from its live rows. Deleting alone would leave copies in pages that were rebalanced.

@@ -3,7 +3,9 @@
 use anyhow::Result;
 use rusqlite::{Connection, Params, Row, params};
 use threadkeep_model::api::Relation;
-use threadkeep_model::{Agent, ErrorCode, Lifecycle, MessageKind, SessionRef, Target, TitleOrigin, Usage, text};
+use threadkeep_model::{
+    Agent, ErrorCode, Lifecycle, Message, MessageKind, SessionRef, Target, TitleOrigin, Usage, text,
+};
 
 use super::blocks::BlockReader;
 use super::events::kind_code;
@@ -270,11 +272,32 @@ pub fn project_messages(tx: &Tx, session: i64) -> Result<()> {
         (None, Some(subject)) => messages.find(subject)?,
         (prompt, _) => prompt,
     };
-    let text = opening.map(|row| BlockReader::new(tx).body(row.place)).transpose()?.map(|body| body.message.text());
-    let preview: String = text.unwrap_or_default().trim().chars().take(PREVIEW_CHARS).collect();
+    let opening = opening.map(|row| BlockReader::new(tx).body(row.place)).transpose()?;
+    let preview = opening.map(|body| preview(&body.message)).unwrap_or_default();
     tx.run(
-        "UPDATE sessions SET preview = ?, prompts = ?, has_content = ? WHERE id = ?",
+        "UPDATE sessions SET preview = ?, prompts = ?, has_content = ? WHERE id = ? AND NOT surveyed",
         params![preview, messages.count_prompts()?, first_content.is_some(), session],
     )
     .map(drop)
+}
+
+pub fn preview(opening: &Message) -> String {
+    opening.text().trim().chars().take(PREVIEW_CHARS).collect()
+}
+
+/// What a survey found of a session's messages.
+pub struct Glance {
+    pub preview: String,
+    pub prompts: u32,
+}
+
+/// Lists a session before its messages are stored. Storing some of them changes nothing until [`end_survey`].
+pub fn show_glance(tx: &Tx, session: i64, glance: &Glance) -> Result<()> {
+    let sql = "UPDATE sessions SET surveyed = 1, has_content = 1, preview = ?, prompts = ? WHERE id = ?";
+    tx.run(sql, params![glance.preview, glance.prompts, session]).map(drop)
+}
+
+pub fn end_survey(tx: &Tx, session: i64) -> Result<()> {
+    let was_surveyed = tx.run("UPDATE sessions SET surveyed = 0 WHERE id = ? AND surveyed", [session])? > 0;
+    if was_surveyed { project_messages(tx, session) } else { Ok(()) }
 }

@@ -38,7 +38,7 @@ pub enum Write {
 pub type Responses = HashMap<i64, (Option<String>, Usage)>;
 
 /// What the library held when the read began. A batch applies only while it still does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub struct Basis {
     pub session_and_revision: Option<(i64, i64)>,
     pub purged: bool,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use parking_lot::{Mutex, RwLock};
 use threadkeep_model::{Agent, Cause, Problem};
-use threadkeep_sources::{Discovery, Environment, Found, SOURCES, Scope, Source};
+use threadkeep_sources::{Discovery, Environment, Found, ReadResult, SOURCES, Scope, Sink, Source};
 
 use super::stamp::{self, Observation};
 use crate::config::Config;
@@ -17,7 +17,7 @@ use crate::library::Core;
 use crate::store::changes::ChangeKind;
 use crate::store::problems::Tally;
 use crate::store::sources::{STALE, SourceRow};
-use crate::store::{Sql, Tx};
+use crate::store::{Sql, Tx, sessions};
 
 #[derive(Default)]
 pub struct Catalog(RwLock<Vec<Arc<Root>>>);
@@ -61,6 +61,12 @@ pub fn identity(agent: Agent, key: &str) -> String {
 impl Located {
     pub fn observe(&self) -> Observation {
         stamp::observe(self.fingerprint, &self.found.files)
+    }
+
+    /// A reader that panics costs this one file.
+    pub fn read(&self, checkpoint: Option<&[u8]>, sink: &mut dyn Sink) -> ReadResult {
+        catch_unwind(AssertUnwindSafe(|| self.source.read(&self.scope, &self.found, checkpoint, sink)))
+            .unwrap_or_else(|_| Err(Problem::new(self.transcript(), Cause::ReaderFault).into()))
     }
 
     /// Its row in the database, before anything is known of how far it was read.
@@ -245,6 +251,7 @@ fn set_missing(tx: &Tx, session: i64, address: &str, missing: bool) -> Result<()
         (missing, session, address),
     )?;
     if missing {
+        sessions::end_survey(tx, session)?;
         // Another copy of the file may be able to take over.
         tx.run(
             "UPDATE sources SET stamp = ? WHERE address != ? AND identity = (SELECT identity FROM sessions WHERE id = ?)",

@@ -10,7 +10,10 @@ mod pass;
 mod read;
 mod settle;
 pub mod stamp;
+mod survey;
 pub mod watch;
+
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 pub use batch::{Basis, Sealed, is_heavy};
@@ -30,11 +33,17 @@ use crate::store::problems;
 pub struct ReadState {
     claims: claims::Claims,
     progress: Mutex<Option<Progress>>,
+    listing: AtomicBool,
 }
 
 impl ReadState {
     pub fn progress(&self) -> Option<Progress> {
         *self.progress.lock()
+    }
+
+    /// New files are being listed, which other background work should not slow.
+    pub fn is_listing(&self) -> bool {
+        self.listing.load(Ordering::Relaxed)
     }
 }
 

@@ -1,4 +1,5 @@
 //! Reading everything that changed: newest first, on all cores, with small sessions sharing a transaction.
+//! A large backlog is listed before it is stored.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use threadkeep_model::api::Progress;
 use super::batch::{self, Batch};
 use super::claims::Claim;
 use super::stamp::FileState;
-use super::{Located, Root, read};
+use super::{Located, Root, read, survey};
 use crate::bus::Notice;
 use crate::library::Core;
 use crate::locks::Lease;
@@ -22,6 +23,9 @@ const MAX_WORKERS: usize = 4;
 /// Sessions wait for their shared transaction no longer than this, and never behind a large file.
 const GROUP_PATIENCE: Duration = Duration::from_millis(25);
 const LARGE_FILE_BYTES: u64 = 8 << 20;
+/// A smaller file is stored about as quickly as it is listed, and so is a smaller backlog.
+const SURVEYED_FILE_BYTES: u64 = 64 << 10;
+const SURVEYED_TOTAL_BYTES: u64 = 16 << 20;
 
 /// Waits for its turn if another process is reading, and then reads what that one left.
 pub fn read_all(core: &Core) -> Result<()> {
@@ -42,23 +46,31 @@ pub fn attempt(core: &Core, roots: &[Arc<Root>], stop: &AtomicBool) -> Result<bo
 fn read_roots(core: &Core, roots: &[Arc<Root>], stop: &AtomicBool) -> Result<()> {
     // Set before scanning, so that "scanned and not reading" always means "up to date".
     set_progress(core, Some(Progress { done: 0, total: 0 }));
-    let outcome = stale_sessions(core, roots).and_then(|queue| {
+    let outcome = stale_sessions(core, roots).and_then(|mut queue| {
         set_progress(core, Some(Progress { done: 0, total: queue.len() as u32 }));
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let taken = AtomicUsize::new(0);
-        std::thread::scope(|scope| {
-            let spawn = |_| scope.spawn(|| work(core, &queue, &taken, stop));
-            let workers: Vec<_> = (0..cores.min(MAX_WORKERS).min(queue.len())).map(spawn).collect();
-            workers
-                .into_iter()
-                .try_for_each(|worker| worker.join().map_err(|_| anyhow::anyhow!("a reader panicked"))?)
-        })
+        let is_worth_a_survey = |stale: &Stale| stale.is_new && stale.file.bytes > SURVEYED_FILE_BYTES;
+        let bytes: u64 = queue.iter().filter(|stale| is_worth_a_survey(stale)).map(|stale| stale.file.bytes).sum();
+        if bytes > SURVEYED_TOTAL_BYTES {
+            core.reads.listing.store(true, Ordering::Relaxed);
+            let listed = work_off(core, &queue, &is_worth_a_survey, stop);
+            core.reads.listing.store(false, Ordering::Relaxed);
+            listed?;
+            fail::fail_point!("sync.listed");
+            queue.retain(is_worth_a_survey);
+        }
+        work_off(core, &queue, &|_| false, stop)
     });
     set_progress(core, None);
     outcome
 }
 
-fn stale_sessions(core: &Core, roots: &[Arc<Root>]) -> Result<Vec<(Arc<Located>, FileState)>> {
+struct Stale {
+    located: Arc<Located>,
+    file: FileState,
+    is_new: bool,
+}
+
+fn stale_sessions(core: &Core, roots: &[Arc<Root>]) -> Result<Vec<Stale>> {
     let mut queue = Vec::new();
     for root in roots {
         let listing = root.scan(core)?;
@@ -66,22 +78,38 @@ fn stale_sessions(core: &Core, roots: &[Arc<Root>]) -> Result<Vec<(Arc<Located>,
         let stamps: Vec<(String, i64)> = core.store.read(|db| db.all(sql, [&root.name], |row| row.try_into()))?;
         let stamps: HashMap<_, _> = stamps.into_iter().collect();
         for located in listing.sessions() {
-            let observed = located.observe();
-            if stamps.get(&located.address) != Some(&observed.stamp) {
-                queue.extend(observed.transcript.map(|file| (located.clone(), file)));
+            let (observed, stored) = (located.observe(), stamps.get(&located.address));
+            if let Some(file) = observed.transcript.filter(|_| stored != Some(&observed.stamp)) {
+                queue.push(Stale { located: located.clone(), file, is_new: stored.is_none() });
             }
         }
     }
-    queue.sort_by_key(|(_, file)| std::cmp::Reverse(file.modified));
+    queue.sort_by_key(|stale| std::cmp::Reverse(stale.file.modified));
     Ok(queue)
 }
 
-fn work(core: &Core, queue: &[(Arc<Located>, FileState)], taken: &AtomicUsize, stop: &AtomicBool) -> Result<()> {
-    let mut group = Group { core, batches: Vec::new(), claims: Vec::new(), since: Instant::now() };
-    while let Some((located, file)) = queue.get(taken.fetch_add(1, Ordering::Relaxed)) {
-        if stop.load(Ordering::Relaxed) {
-            break;
-        }
+/// Picks the sessions that are only listed for now.
+type Surveyed = dyn Fn(&Stale) -> bool + Sync;
+
+fn work_off(core: &Core, queue: &[Stale], is_surveyed: &Surveyed, stop: &AtomicBool) -> Result<()> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let taken = AtomicUsize::new(0);
+    let next = || queue.get(taken.fetch_add(1, Ordering::Relaxed)).filter(|_| !stop.load(Ordering::Relaxed));
+    std::thread::scope(|scope| {
+        let spawn = |_| scope.spawn(|| work(core, std::iter::from_fn(next), is_surveyed, stop));
+        let workers: Vec<_> = (0..cores.min(MAX_WORKERS).min(queue.len())).map(spawn).collect();
+        workers.into_iter().try_for_each(|worker| worker.join().map_err(|_| anyhow::anyhow!("a reader panicked"))?)
+    })
+}
+
+fn work<'a>(
+    core: &Core,
+    queue: impl Iterator<Item = &'a Stale>,
+    is_surveyed: &Surveyed,
+    stop: &AtomicBool,
+) -> Result<()> {
+    let mut group = Group { core, batches: Vec::new(), claims: Vec::new(), finished: 0, since: Instant::now() };
+    for stale @ Stale { located, file, .. } in queue {
         if group.is_due() || file.bytes > LARGE_FILE_BYTES {
             group.commit()?;
         }
@@ -89,7 +117,12 @@ fn work(core: &Core, queue: &[(Arc<Located>, FileState)], taken: &AtomicUsize, s
             Some(claim) => claim,
             None => group.commit().map(|()| core.reads.claims.wait(&located.identity))?,
         };
-        group.batches.extend(read::prepare(core, located, stop)?);
+        if is_surveyed(stale) {
+            group.batches.extend(survey::prepare(core, located, *file, stop)?);
+        } else {
+            group.batches.extend(read::prepare(core, located, stop)?);
+            group.finished += 1;
+        }
         group.claims.push(claim);
     }
     group.commit()
@@ -99,6 +132,7 @@ struct Group<'a> {
     core: &'a Core,
     batches: Vec<Batch>,
     claims: Vec<Claim<'a>>,
+    finished: u32,
     since: Instant,
 }
 
@@ -121,10 +155,10 @@ impl Group<'_> {
                 Ok(())
             })?;
         }
-        let finished = self.claims.drain(..).count() as u32;
+        self.claims.clear();
         overtaken.into_iter().try_for_each(|located| read::catch_up(self.core, located))?;
         if let Some(progress) = self.core.reads.progress.lock().as_mut() {
-            progress.done += finished;
+            progress.done += std::mem::take(&mut self.finished);
         }
         self.core.bus.send(Notice::Progressed);
         self.since = Instant::now();

@@ -1,7 +1,6 @@
 //! Reading one session: from its checkpoint if that holds, otherwise from the start.
 
 use std::collections::HashSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -143,9 +142,7 @@ impl Attempt<'_> {
         if mode == Mode::Append {
             ingest.gathered.problems = earlier_problems;
         }
-        let read = AssertUnwindSafe(|| located.source.read(&located.scope, &located.found, checkpoint, &mut ingest));
-        let fault = || ReadError::Unreadable(Problem::new(located.transcript(), Cause::ReaderFault));
-        let result = catch_unwind(read).unwrap_or_else(|_| Err(fault()));
+        let result = located.read(checkpoint, &mut ingest);
         let Ingest { basis, comparison, mut gathered, .. } = ingest;
 
         let reading = match (gathered.halt.take(), result) {
@@ -177,6 +174,7 @@ impl Attempt<'_> {
         let reading = reading.map(|reading| without_purged(reading, tombstones));
         let ending = Ending {
             source: self.source_row(reading.as_ref()),
+            glance: None,
             feeds: mode != Mode::Copy || self.held.is_vacant,
             replaced: replaced || plan.rewritten || !is_feeder,
             rebuilt: rebuilds,

@@ -10,12 +10,14 @@ use threadkeep_sources::{Facts, Reading};
 use super::{Located, kin};
 use crate::store::changes::ChangeKind;
 use crate::store::problems::Tally;
-use crate::store::sessions::{self, Session};
+use crate::store::sessions::{self, Glance, Session};
 use crate::store::sources::{self, SourceRow};
 use crate::store::{Sql, Tx, events, titles, workspaces};
 
 pub struct Ending {
     pub source: SourceRow,
+    /// From a survey, which lists the session and leaves it to be read.
+    pub glance: Option<Glance>,
     /// `None` if the file could not be read to its end.
     pub reading: Option<Reading>,
     pub problems: Tally,
@@ -48,6 +50,10 @@ impl Ending {
         let before = sessions::get(tx, session)?;
         let facts = self.reading.as_ref().map_or(&located.found.facts, |reading| &reading.facts);
         self.take_facts(tx, &before, located, facts)?;
+        match &self.glance {
+            Some(glance) => sessions::show_glance(tx, session, glance)?,
+            None => sessions::end_survey(tx, session)?,
+        }
         if let Some(reading) = &self.reading {
             take_title(tx, &before, facts, located.found.owns_title)?;
             offer_titles_by_message(tx, &reading.titles_by_message, &before)?;
@@ -61,7 +67,7 @@ impl Ending {
         let shown = |session: &Session| {
             (session.shown_title(), session.title_version(), session.address.clone(), session.problems, session.missing)
         };
-        if before.settled && shown(&before) != shown(&after) {
+        if (before.settled || before.listed) && shown(&before) != shown(&after) {
             tx.hint(ChangeKind::Metadata, session, None)?;
         }
         tx.hint_tree()
@@ -73,12 +79,13 @@ impl Ending {
         let updated_at = if self.has_new_messages || !before.settled { active_at } else { before.updated_at };
         let created_at = if before.settled { before.created_at } else { facts.created_at.unwrap_or(updated_at) };
         tx.run(
-            "UPDATE sessions SET address = ?, missing = 0, settled = 1, source_owns_title = ?, problems = ?,
+            "UPDATE sessions SET address = ?, missing = 0, settled = ?, source_owns_title = ?, problems = ?,
              file_generation = file_generation + ?, storage_generation = storage_generation + ?,
              project = coalesce(?, project), model = coalesce(?, model), topic_id = coalesce(?, topic_id),
              created_at = ?, updated_at = ? WHERE id = ?",
             params![
                 located.address,
+                self.glance.is_none(),
                 located.found.owns_title,
                 self.problems.total(),
                 self.replaced,
@@ -91,7 +98,7 @@ impl Ending {
                 before.id
             ],
         )?;
-        if !before.settled {
+        if !before.settled && !before.listed {
             let lifecycle = if facts.archived { Lifecycle::Archived } else { Lifecycle::Active };
             let sql = "UPDATE sessions SET lifecycle = ?, pinned = ? WHERE id = ?";
             tx.run(sql, params![lifecycle.name(), facts.pinned, before.id])?;

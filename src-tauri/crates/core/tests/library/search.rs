@@ -196,3 +196,60 @@ fn fragments_are_found_through_the_vocabulary_and_a_purge_leaves_no_word_in_it()
     app.purge(&purged.target());
     assert_eq!((app.found("iddenwor"), home.traces_of("zqhiddenword")), (vec!["laterhiddenword".to_owned()], vec![]));
 }
+
+#[test]
+fn words_that_are_merely_in_one_message_never_pass_for_neighbours() {
+    let (home, mut random) = (Home::default(), StdRng::seed_from_u64(9));
+    let filler =
+        |random: &mut StdRng| (0..80).map(|_| format!("w{} ", random.random_range(0..999))).collect::<String>();
+    // Among so many, the index's filter is all but sure to propose a wrong one, and those would score higher.
+    for number in 1..=150 {
+        home.claude(number, "shop", &[&format!("left left {} right right", filler(&mut random))]);
+    }
+    home.claude(200, "shop", &["start"]).reply(&format!("{} left right", filler(&mut random).repeat(3)));
+    home.claude(201, "shop", &["joined"]).reply(&format!("{} farLeft_right", filler(&mut random).repeat(6)));
+    let app = App::synced(&home);
+    assert_eq!(app.found("\"left right\""), ["start"]);
+    assert_eq!(app.found("left right")[..2], ["start", "joined"]);
+}
+
+#[test]
+fn more_uses_and_a_shorter_message_rank_higher() {
+    let home = Home::default();
+    let prompts = ["otter otter otter otter", "otter one two three", "otter one two three four five six seven eight"];
+    for (number, prompt) in [(1, prompts[1]), (2, prompts[0]), (3, prompts[2])] {
+        home.claude(number, "shop", &[prompt]);
+    }
+    assert_eq!(App::synced(&home).found("otter"), prompts);
+}
+
+#[test]
+fn a_large_session_is_searched_through_the_index_with_the_same_results() {
+    let home = Home::default();
+    let mut session = home.claude(1, "shop", &["the quoll hides"]);
+    home.claude(2, "shop", &["another quoll"]);
+    session.reply(&format!("{} unquollable", " ".repeat(3 << 20)));
+    session.turn("nothing", "here");
+    before_and_after_indexing(&home, |app| {
+        let within = |query: &str| {
+            let params = SearchParams { query: query.into(), target: Some(session.target()), ..Default::default() };
+            app.search(params).unwrap().hits.len()
+        };
+        assert_eq!([within("quoll"), within("\"e quoll h\""), within("another")], [2, 1, 0]);
+    });
+}
+
+#[test]
+fn small_segments_merge_without_losing_words_or_neighbours() {
+    let home = Home::default();
+    let mut session = home.claude(1, "shop", &["start"]);
+    let app = App::open(&home);
+    for round in 0..12 {
+        session.turn(&format!("round r{round}x"), "-");
+        app.sync_now();
+    }
+    let segments = threadkeep_testbed::files(&home.library().join("index"));
+    assert!(segments.iter().filter(|file| file.extension().is_some_and(|kind| kind == "term")).count() < 12);
+    (0..12).for_each(|round| assert_eq!(app.found(&format!("\"round r{round}x\"")), ["start"]));
+    app.assert_sound();
+}

@@ -1,0 +1,76 @@
+//! Which words stand next to each other in a text, as a Bloom filter of one byte per pair. It does the work of word
+//! positions at a fraction of their cost, and wrongly says yes about three times in a hundred.
+
+use tantivy::DocId;
+use tantivy::columnar::Column;
+
+use super::tokenizer::mix;
+
+const PAIRS_PER_WORD: usize = 8;
+/// A text with more is megabytes long, and gets a filter that always says yes.
+const MOST_PAIRS: usize = 1 << 20;
+const RECENT_PAIRS: usize = 4096;
+
+/// Two neighbouring words, by their hashes.
+#[derive(Clone, Copy)]
+pub struct Pair(u64);
+
+impl Pair {
+    #[inline]
+    pub fn of(first: u64, second: u64) -> Self {
+        Self(mix(first, second))
+    }
+
+    /// Which of a filter's words holds this pair, and the bits that it sets there.
+    #[inline]
+    fn spot(self, words: usize) -> (usize, u64) {
+        let bit = |shift: u32| 1 << ((self.0 >> shift) & 63);
+        ((((self.0 >> 32) * words as u64) >> 32) as usize, bit(0) | bit(6) | bit(12) | bit(18))
+    }
+
+    pub fn may_be_in(self, filters: &Column<u64>, document: DocId) -> bool {
+        let rows = filters.index.value_row_ids(document);
+        let (word, bits) = self.spot(rows.len());
+        !rows.is_empty() && filters.values.get_val(rows.start + word as u32) & bits == bits
+    }
+}
+
+pub struct FilterBuilder {
+    pairs: Vec<Pair>,
+    /// Spots most repeats, so that the filter's size goes by distinct pairs.
+    recent: Box<[u64; RECENT_PAIRS]>,
+    /// Keeps earlier texts' entries in `recent` from matching.
+    serial: u64,
+}
+
+impl Default for FilterBuilder {
+    fn default() -> Self {
+        Self { pairs: Vec::new(), recent: Box::new([0; RECENT_PAIRS]), serial: 1 }
+    }
+}
+
+impl FilterBuilder {
+    #[inline]
+    pub fn add(&mut self, pair: Pair) {
+        let entry = pair.0 ^ self.serial;
+        let is_repeat = std::mem::replace(&mut self.recent[(pair.0 >> 20) as usize % RECENT_PAIRS], entry) == entry;
+        // Pushed and cut rather than tested, because a processor cannot guess which pairs are repeats.
+        self.pairs.push(pair);
+        self.pairs.truncate((self.pairs.len() - usize::from(is_repeat)).min(MOST_PAIRS));
+    }
+
+    /// The filter of all that was added since the last one.
+    pub fn finish(&mut self) -> Vec<u64> {
+        let mut filter = vec![u64::MAX];
+        if self.pairs.len() < MOST_PAIRS {
+            filter = vec![0; self.pairs.len().div_ceil(PAIRS_PER_WORD)];
+            for pair in &self.pairs {
+                let (word, bits) = pair.spot(filter.len());
+                filter[word] |= bits;
+            }
+        }
+        self.pairs.clear();
+        self.serial += 1;
+        filter
+    }
+}
