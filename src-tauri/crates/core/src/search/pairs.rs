@@ -21,17 +21,30 @@ impl Pair {
         Self(mix(first, second))
     }
 
-    /// Which of a filter's words holds this pair, and the bits that it sets there.
+    /// Which of a filter's words holds this pair.
     #[inline]
-    fn spot(self, words: usize) -> (usize, u64) {
-        let bit = |shift: u32| 1 << ((self.0 >> shift) & 63);
-        ((((self.0 >> 32) * words as u64) >> 32) as usize, bit(0) | bit(6) | bit(12) | bit(18))
+    fn word(self, words: usize) -> usize {
+        (((self.0 >> 32) * words as u64) >> 32) as usize
     }
 
-    pub fn may_be_in(self, filters: &Column<u64>, document: DocId) -> bool {
-        let rows = filters.index.value_row_ids(document);
-        let (word, bits) = self.spot(rows.len());
-        !rows.is_empty() && filters.values.get_val(rows.start + word as u32) & bits == bits
+    #[inline]
+    fn bits(self) -> u64 {
+        [0, 6, 12, 18].into_iter().fold(0, |bits, shift| bits | 1 << ((self.0 >> shift) & 63))
+    }
+
+    /// Drops the documents whose filters rule this pair out.
+    pub fn keep_holders(self, filters: &Column<u64>, documents: &mut Vec<DocId>) {
+        let mut rows = Vec::with_capacity(documents.len());
+        documents.retain(|&document| {
+            let own = filters.index.value_row_ids(document);
+            rows.extend((!own.is_empty()).then(|| own.start + self.word(own.len()) as u32));
+            !own.is_empty()
+        });
+        // Fetched in one go, the words arrive from memory side by side.
+        let mut words = vec![0; rows.len()];
+        filters.values.get_vals(&rows, &mut words);
+        let mut words = words.into_iter();
+        documents.retain(|_| words.next().is_some_and(|word| word & self.bits() == self.bits()));
     }
 }
 
@@ -65,8 +78,8 @@ impl FilterBuilder {
         if self.pairs.len() < MOST_PAIRS {
             filter = vec![0; self.pairs.len().div_ceil(PAIRS_PER_WORD)];
             for pair in &self.pairs {
-                let (word, bits) = pair.spot(filter.len());
-                filter[word] |= bits;
+                let word = pair.word(filter.len());
+                filter[word] |= pair.bits();
             }
         }
         self.pairs.clear();

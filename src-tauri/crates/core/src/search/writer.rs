@@ -20,8 +20,8 @@ use crate::store::Sql;
 use crate::store::blocks::BlockReader;
 use crate::store::events::{self, Stage};
 
-/// About 40 MB of text, which is also what a crash or an exit leaves each core to do again.
-const DRAFT_BYTES: usize = 32 << 20;
+/// About 60 MB of text, which is also what a crash or an exit leaves each core to do again.
+const DRAFT_BYTES: usize = 48 << 20;
 const MAX_LANES: usize = 4;
 const EVENTS_PER_READ: i64 = 500;
 /// About a second of indexing.
