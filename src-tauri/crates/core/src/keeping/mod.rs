@@ -3,4 +3,5 @@
 pub mod sources;
 pub mod storage;
 pub mod vault;
+mod vault_copy;
 mod vault_file;

@@ -1,24 +1,18 @@
 //! Search across sessions: the best hit of each, by relevance or by date.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
-use super::candidates::Candidates;
-use super::proposer::Proposer;
-use super::query::Reach;
-use super::{Match, Matcher, Request};
+use super::judge::{Judge, all_events};
+use super::{Match, Proposer, Reach, Request};
 use crate::api::SearchOrder;
-use crate::store::blocks::BlockReader;
-use crate::store::body::Place;
-use crate::store::events::{self, MESSAGE_RETRACT};
+use crate::store::Sql;
 use crate::store::listing::Criteria;
-use crate::store::sessions::{self, Session};
-use crate::store::titles::TitlePayload;
-use crate::store::{Json, Sql};
+use crate::store::sessions::Session;
 
 pub struct Found {
     pub session: Session,
@@ -57,15 +51,7 @@ pub struct Walk<'a> {
 impl Walk<'_> {
     /// Returns the hits, and where to go on if there may be more.
     pub fn run(&self, proposer: &mut Proposer, position: Position) -> Result<(Vec<Found>, Option<Position>)> {
-        let mut conditions = Vec::new();
-        for condition in &self.request.conditions {
-            let proposed =
-                condition.query.has_words().then(|| proposer.propose(self.db, &condition.query, Reach::WordStarts));
-            conditions.push(proposed.transpose()?.map(|grouping| grouping.by_session()));
-        }
-        let passed = position.returned.iter().copied().collect();
-        let mut judge =
-            Judge { walk: self, blocks: BlockReader::new(self.db), conditions, passed, refuted: HashSet::new() };
+        let mut judge = Judge::new(self, proposer, &position.returned)?;
         match self.request {
             Request { query, has_syntax: false, is_pattern: false, .. } if query.terms.is_empty() => {
                 Ok((Vec::new(), None))
@@ -98,7 +84,7 @@ impl Walk<'_> {
             };
             // With one term, the first two reaches ask the same of the text.
             if reach == Reach::Anywhere || query.terms.len() > 1 {
-                judge.refuted.clear();
+                judge.reconsider();
             }
             let mut ranked = if is_asked { proposer.propose(self.db, query, reach)?.ranked() } else { Vec::new() };
             if is_by_date && !ranked.is_empty() {
@@ -141,88 +127,4 @@ impl Walk<'_> {
         }
         Ok((found, None))
     }
-}
-
-/// Decides from the stored text whether a session is a hit.
-struct Judge<'a> {
-    walk: &'a Walk<'a>,
-    blocks: BlockReader<'a>,
-    /// For each of the request's conditions, its candidates; `None` where all events have to be read.
-    conditions: Vec<Option<HashMap<i64, Candidates>>>,
-    /// Sessions that were returned already, or that are ruled out.
-    passed: HashSet<i64>,
-    refuted: HashSet<i64>,
-}
-
-impl Judge<'_> {
-    fn verify(&mut self, session: i64, events: impl Iterator<Item = i64>, reach: Reach) -> Result<Option<Found>> {
-        let Walk { db, request, criteria, .. } = self.walk;
-        let Some(session) =
-            (!self.passed.contains(&session)).then(|| sessions::find(db, session)).transpose()?.flatten()
-        else {
-            return Ok(None);
-        };
-        let representative = sessions::representative(db, &session)?;
-        if !criteria.admits(db, &representative)? {
-            self.passed.insert(session.id);
-            return Ok(None);
-        }
-        // With only filters typed, every session that they leave is a hit.
-        let best = match request.query.terms.is_empty() && !request.is_pattern {
-            true => session.listed.then(|| Match::of_session(&session.preview)),
-            false => first_match(
-                &mut self.blocks,
-                &request.matcher,
-                events.filter(|&event| self.refuted.insert(event)),
-                reach,
-            )?,
-        };
-        let Some(best) = best else { return Ok(None) };
-        self.passed.insert(session.id);
-        for (condition, candidates) in request.conditions.iter().zip(&mut self.conditions) {
-            let events = match candidates {
-                Some(candidates) => {
-                    candidates.remove(&session.id).map(|mut own| own.events().collect()).unwrap_or_default()
-                }
-                None => all_events(db, session.id)?,
-            };
-            if first_match(&mut self.blocks, &condition.matcher, events.into_iter(), Reach::WordStarts)?.is_some()
-                != condition.is_wanted
-            {
-                return Ok(None);
-            }
-        }
-        Ok(Some(Found { session, representative, best }))
-    }
-}
-
-fn all_events(db: &Connection, session: i64) -> Result<Vec<i64>> {
-    db.column("SELECT id FROM events WHERE session = ? AND stage IS NOT NULL AND until IS NULL ORDER BY id", [session])
-}
-
-fn first_match(
-    blocks: &mut BlockReader,
-    matcher: &Matcher,
-    events: impl Iterator<Item = i64>,
-    reach: Reach,
-) -> Result<Option<Match>> {
-    let sql = "SELECT kind, message_kind, block, offset, payload FROM events WHERE id = ? AND until IS NULL";
-    type Stored = (i64, Option<i64>, Option<i64>, Option<u32>, Option<Json<TitlePayload>>);
-    for event in events {
-        let found = match blocks.db.first::<Stored>(sql, [event], |row| row.try_into())? {
-            Some((_, Some(code), ..)) if !events::kind_of(code).is_some_and(|kind| matcher.looks_at(kind)) => None,
-            Some((kind, _, Some(block), Some(offset), _)) => match blocks.readable(Place { block, offset }) {
-                Ok(message) => matcher.in_message(&message, kind == MESSAGE_RETRACT, reach),
-                // One damaged block must not end the search.
-                Err(failure) if failure.is::<threadkeep_model::ErrorCode>() => None,
-                Err(failure) => return Err(failure),
-            },
-            Some((.., Some(Json(payload)))) => matcher.in_title(&payload.title, reach),
-            _ => None,
-        };
-        if found.is_some() {
-            return Ok(found);
-        }
-    }
-    Ok(None)
 }

@@ -8,6 +8,7 @@ pub mod directory;
 mod entries;
 mod index;
 pub mod indexer;
+mod judge;
 mod lookup;
 mod matcher;
 mod pairs;
