@@ -21,8 +21,7 @@ afterEach(() => {
 });
 
 function launch(...args) {
-  const env = { ...app.env, TAURI_WEBVIEW_AUTOMATION: undefined };
-  launched.push(spawn(join(BINARIES, "threadkeep-desktop"), args, { env, stdio: "ignore" }));
+  launched.push(spawn(join(BINARIES, "threadkeep-desktop"), args, { env: app.env, stdio: "ignore" }));
   return launched.at(-1);
 }
 

@@ -1,25 +1,15 @@
 // Runs the built app under WebKitWebDriver, in a scratch home and a cleared environment.
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { afterAll, beforeAll, beforeEach, vi } from "vitest";
-import { remote } from "webdriverio";
+import { afterAll, beforeAll, beforeEach } from "vitest";
+import { drive } from "./driver.js";
 import { Window } from "./window.js";
 
 const fromRoot = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 export const BINARIES = process.env.E2E_BINARIES ?? fromRoot("target/debug");
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 export class App extends Window {
   home = realpathSync(mkdtempSync(join(tmpdir(), "threadkeep-e2e-")));
@@ -31,27 +21,18 @@ export class App extends Window {
     XAUTHORITY: process.env.XAUTHORITY,
     LANG: "C.UTF-8",
     NO_AT_BRIDGE: "1",
-    TAURI_WEBVIEW_AUTOMATION: "true",
     WEBKIT_DISABLE_DMABUF_RENDERER: "1",
   };
 
   async start() {
-    const port = await freePort();
-    // The app inherits the driver's environment and process group.
-    const options = { env: this.env, detached: true, stdio: "ignore" };
-    this.driver = spawn("WebKitWebDriver", [`--port=${port}`, "--host=127.0.0.1"], options);
-    await vi.waitFor(() => fetch(`http://127.0.0.1:${port}/status`), { timeout: 60_000 });
-    const capabilities = { "webkitgtk:browserOptions": { binary: join(BINARIES, "threadkeep-desktop"), args: [] } };
-    this.browser = await remote({ hostname: "127.0.0.1", port, capabilities, logLevel: "silent" });
+    this.driver = await drive(join(BINARIES, "threadkeep-desktop"), [], this.env);
+    this.browser = this.driver.browser;
     await this.find(".panes");
   }
 
   /** Kills the app, so that whatever is there after a restart has survived a crash. */
   async stop() {
-    if (!this.driver) return;
-    process.kill(-this.driver.pid, "SIGKILL");
-    await once(this.driver, "exit");
-    this.driver = undefined;
+    await this.driver?.stop();
   }
 
   async restart() {
