@@ -10,5 +10,5 @@ export default defineConfig({
   // The port is `devUrl` in src-tauri/tauri.conf.json.
   server: { port: 1420, strictPort: true },
   // The CSP admits no font from a data: URL.
-  build: { assetsInlineLimit: 0, reportCompressedSize: false, chunkSizeWarningLimit: 1000 },
+  build: { cssCodeSplit: false, assetsInlineLimit: 0, reportCompressedSize: false, chunkSizeWarningLimit: 1000 },
 });

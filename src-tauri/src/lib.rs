@@ -31,7 +31,14 @@ pub fn run() -> Result<(), Box<dyn std::error::Error>> {
     let interface = interface();
     let mut context = tauri::generate_context!();
     context.config_mut().app.windows.iter_mut().for_each(|window| window.create = !background::is_requested());
-    let app = tauri::Builder::default()
+    let builder = tauri::Builder::default();
+    // The page makes the menus after its first paint. Without a bar to keep their place, it would jump then.
+    #[cfg(not(target_os = "macos"))]
+    let builder = builder.menu(|app| {
+        use tauri::menu::{Menu, Submenu};
+        Menu::with_items(app, &[&Submenu::new(app, " ", false)?])
+    });
+    let app = builder
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .plugin(navigation::guard())
         .plugin(tauri_plugin_dialog::init())

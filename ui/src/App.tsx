@@ -1,24 +1,18 @@
 import { useQuery } from "@tanstack/react-query";
 import { t } from "i18next";
-import { DatabaseZap } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import { Toaster } from "sonner";
-import { ActionMenu } from "./actions/ActionMenu";
-import { errorCode, errorMessage } from "./api/errors";
+import { errorCode } from "./api/errors";
 import { queries } from "./api/queries";
 import { TabStrip } from "./chat/TabStrip";
 import { Boundary } from "./components/Boundary";
-import { DialogHost } from "./components/Dialog";
-import { EmptyState, ErrorState } from "./components/EmptyState";
-import { FirstRunNotice } from "./settings/general/FirstRunNotice";
+import { ErrorState } from "./components/EmptyState";
+import { ActionMenu, FirstRunNotice, MainPane, OverviewPage, Recovery } from "./deferred";
 import { Sidebar } from "./sidebar/Sidebar";
+import { DialogHost } from "./state/dialog";
 import { useNavigation } from "./state/navigation";
 import { usePreferences } from "./state/preferences";
 import { DropToImport } from "./transfer/DropToImport";
-
-// The list appears before the Markdown parser has loaded.
-const MainPane = lazy(() => import("./conversation/MainPane"));
-const OverviewPage = lazy(() => import("./overview/OverviewPage"));
 
 export function App() {
   // Every string is read at render, so a new language starts the tree afresh.
@@ -45,13 +39,13 @@ export function App() {
 function Panes() {
   const page = useNavigation((navigation) => navigation.page);
   const { error } = useQuery({ ...queries.syncStatus(), notifyOnChangeProps: ["error"] });
-  // The library is opened once, so this failure is final; the query forgets it whenever it reads again.
+  // Only a recovery, which reloads the page, ends this failure; the query forgets it whenever it reads again.
   const [failure, setFailure] = useState<unknown>();
   if (!failure && errorCode(error) === "library_unavailable") setFailure(error);
   if (failure) {
     return (
       <main className="panes">
-        <EmptyState icon={DatabaseZap} role="alert" title={t("empty.noLibrary")} hint={errorMessage(failure)} />
+        <Recovery failure={failure} />
       </main>
     );
   }
@@ -61,7 +55,7 @@ function Panes() {
       <main className="main-pane">
         <TabStrip />
         <FirstRunNotice />
-        <Suspense>{page === "overview" ? <OverviewPage /> : <MainPane />}</Suspense>
+        {page === "overview" ? <OverviewPage /> : <MainPane />}
       </main>
     </div>
   );

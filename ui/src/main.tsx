@@ -5,28 +5,43 @@ import "./components/components.css";
 import "./components/overlays.css";
 
 import { QueryClientProvider } from "@tanstack/react-query";
+import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
 import { listenForShortcuts } from "./actions/shortcuts";
 import { followHints } from "./api/follow";
 import { queryClient } from "./api/queries";
 import { followTabs } from "./chat/tabs";
+import { loadDeferred } from "./deferred";
 import { followLanguage } from "./i18n";
 import { joinShell } from "./shell";
+import { loadFirstLines } from "./sidebar/pages";
 import { followTheme } from "./styles/theme";
+import { delay, nextPaint } from "./timing";
 
-followLanguage();
-followTheme();
-followHints();
-followTabs();
-listenForShortcuts();
-joinShell();
+/** How long the window stays empty so that its first paint can be whole, before it shows that it is loading. */
+const FIRST_PAINT_MS = 250;
+
+async function start(root: HTMLElement) {
+  followLanguage();
+  followTheme();
+  const needed = Promise.allSettled([loadFirstLines(), document.fonts.load('1em "Inter Variable"')]);
+  followHints();
+  followTabs();
+  listenForShortcuts();
+  joinShell();
+
+  await Promise.race([needed, delay(FIRST_PAINT_MS)]);
+  flushSync(() =>
+    createRoot(root).render(
+      <QueryClientProvider client={queryClient}>
+        <App />
+      </QueryClientProvider>,
+    ),
+  );
+  await nextPaint();
+  await loadDeferred();
+}
 
 const root = document.getElementById("root");
-if (root) {
-  createRoot(root).render(
-    <QueryClientProvider client={queryClient}>
-      <App />
-    </QueryClientProvider>,
-  );
-}
+if (root) void start(root);

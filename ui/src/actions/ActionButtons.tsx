@@ -2,8 +2,8 @@ import { t } from "i18next";
 import { Ellipsis, type LucideIcon } from "lucide-react";
 import { IconButton } from "../components/Button";
 import { describeChord } from "../components/keyboard";
-import { openMenu } from "./ActionMenu";
 import type { Action } from "./action";
+import { openMenu } from "./menu";
 import { availableActions } from "./registry";
 import type { Context } from "./subject";
 

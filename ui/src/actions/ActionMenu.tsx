@@ -2,30 +2,10 @@ import { t } from "i18next";
 import { Check } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { Fragment } from "react";
-import { create } from "zustand";
-import { rememberFocus } from "../components/focus";
 import { describeChord } from "../components/keyboard";
-import type { Action } from "./action";
 import { choiceHeading, labelOf } from "./catalogue";
-import { availableActions, type BoundAction } from "./registry";
-import type { Context } from "./subject";
-
-export const ITEM_GROUPS: Action["group"][] = ["edit", "order", "handback", "lifecycle"];
-
-interface Menu {
-  anchor: DOMRect;
-  groups: BoundAction[][];
-  returnFocus: () => void;
-}
-
-const useMenu = create<{ menu?: Menu; serial: number }>(() => ({ serial: 0 }));
-
-/** Opens the window's one menu, so that rows need none of their own. */
-export function openMenu(anchor: DOMRect, context: Context, names = ITEM_GROUPS) {
-  const groups = names.map((name) => availableActions(context, (action) => action.group === name));
-  const menu = { anchor, groups: groups.filter((group) => group.length > 0), returnFocus: rememberFocus() };
-  useMenu.setState(({ serial }) => ({ menu, serial: serial + 1 }));
-}
+import { type Menu, useMenu } from "./menu";
+import type { BoundAction } from "./registry";
 
 export function ActionMenu() {
   const { menu, serial } = useMenu();

@@ -1,4 +1,3 @@
-import { t } from "i18next";
 import {
   ArrowDownAZ,
   ArrowDownWideNarrow,
@@ -17,7 +16,7 @@ import {
 import type { Agent, Lifecycle, SessionOrder } from "../bindings";
 import { focusWhenShown } from "../components/focus";
 import { LIFECYCLE_ICONS } from "../components/icons";
-import { en } from "../i18n/en";
+import { AGENT_NAMES, AGENTS } from "../i18n/agents";
 import { openNeighbour } from "../sidebar/listKeys";
 import { isNarrowing, listOrder, setListFilter, useListFilter } from "../state/listing";
 import { showView } from "../state/navigation";
@@ -52,7 +51,7 @@ function sortBy(id: Action["id"], icon: LucideIcon, order: SessionOrder): Action
 function filterBy(agent?: Agent): Action {
   return {
     id: "filterAgent",
-    label: agent && (() => t(`agent.${agent}`)),
+    label: agent && (() => AGENT_NAMES[agent]),
     icon: agent ? Bot : MessagesSquare,
     group: "agent",
     checked: () => useListFilter.getState().agent === agent,
@@ -80,7 +79,7 @@ export const listActions: Action[] = [
   sortBy("sortByActivity", Clock, "activity"),
   sortBy("sortBySize", ArrowDownWideNarrow, "size"),
   sortBy("sortByTitle", ArrowDownAZ, "title"),
-  ...[undefined, ...(Object.keys(en.agent) as Agent[])].map(filterBy),
+  ...[undefined, ...AGENTS].map(filterBy),
   {
     id: "clearFilters",
     icon: FunnelX,

@@ -13,8 +13,8 @@ import {
   Trash2,
 } from "lucide-react";
 import { commands } from "../bindings";
-import { ConfirmDialog, openDialog } from "../components/Dialog";
-import { MoveDialog } from "../dialogs/MoveDialog";
+import { ConfirmDialog, MoveDialog } from "../deferred";
+import { openDialog } from "../state/dialog";
 import { startEditing } from "../title/editing";
 import type { Action } from "./action";
 import { apply, attempt, copy } from "./operations";

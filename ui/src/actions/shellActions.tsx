@@ -1,9 +1,8 @@
 import { getCurrentWindow } from "@tauri-apps/api/window";
 import { ChartColumn, Command, Keyboard, LogOut, Scan, X, ZoomIn, ZoomOut } from "lucide-react";
 import { commands } from "../bindings";
-import { openDialog } from "../components/Dialog";
-import { Palette } from "../palette/Palette";
-import { ShortcutSheet } from "../palette/ShortcutSheet";
+import { Palette, ShortcutSheet } from "../deferred";
+import { openDialog } from "../state/dialog";
 import { useNavigation } from "../state/navigation";
 import { usePreferences } from "../state/preferences";
 import type { Action } from "./action";

@@ -2,8 +2,8 @@ import { t } from "i18next";
 import { toast } from "sonner";
 import { errorCode, errorMessage } from "../api/errors";
 import type { BulkReport } from "../bindings";
-import { openDialog } from "../components/Dialog";
-import { FailuresDialog } from "../dialogs/FailuresDialog";
+import { FailuresDialog } from "../deferred";
+import { openDialog } from "../state/dialog";
 
 export function showError(error: unknown) {
   const show = errorCode(error) === "nothing_to_undo" ? toast : toast.error;

@@ -3,7 +3,8 @@ import "./ai.css";
 import { t } from "i18next";
 import type { TitlePlan } from "../bindings";
 import { Button } from "../components/Button";
-import { closeDialog, Dialog, DialogButtons } from "../components/Dialog";
+import { Dialog, DialogButtons } from "../components/Dialog";
+import { closeDialog } from "../state/dialog";
 import { describeDestination } from "./models";
 
 interface TitlesDialogProps {

@@ -7,11 +7,11 @@ import type { Subject } from "../actions/subject";
 import { errorCode } from "../api/errors";
 import { onHint, refreshAfterChange } from "../api/follow";
 import { commands, type GenerateTitles, type OfferedModel, type SessionLink } from "../bindings";
-import { openDialog } from "../components/Dialog";
+import { TitlesDialog } from "../deferred";
 import { sessionTitle } from "../i18n/format";
-import { openSettings } from "../settings/Settings";
+import { openSettings } from "../settings/openSettings";
+import { openDialog } from "../state/dialog";
 import { describeDestination, showModelError } from "./models";
-import { TitlesDialog } from "./TitlesDialog";
 
 /** The operation that is making a title, by target key. */
 export const useTitling = create<Record<string, string | undefined>>(() => ({}));

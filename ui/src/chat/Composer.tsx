@@ -12,7 +12,7 @@ import { commands, type SessionSummary } from "../bindings";
 import { Button, IconButton } from "../components/Button";
 import { InlineError } from "../components/EmptyState";
 import { isComposing } from "../components/keyboard";
-import { openSettings } from "../settings/Settings";
+import { openSettings } from "../settings/openSettings";
 import { focusOn } from "../state/navigation";
 import { saveDraft, sendDraft, setDraft, useDrafts } from "./drafts";
 import { takesMessages, useChat, useOpenChat } from "./runtime";

@@ -10,6 +10,7 @@ import { queries } from "../api/queries";
 import type { SessionLink, SessionSummary } from "../bindings";
 import { IconButton } from "../components/Button";
 import { useNavigation } from "../state/navigation";
+import { asLiteral } from "../text/display";
 import { askToCloseTab } from "./chatActions";
 import { takesMessages, useChat, useOpenChat } from "./runtime";
 import { closeTab, keepTab, shownTabs, showTab, useTabs } from "./tabs";
@@ -46,7 +47,7 @@ function Tab({ link, isOpen, isKept }: { link: SessionLink; isOpen: boolean; isK
     if (isOpen) element.current?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }, [isOpen]);
 
-  const title = (summary ?? link).title || t(summary?.canChat ? "action.newChat" : "session.untitled");
+  const title = asLiteral((summary ?? link).title) || t(summary?.canChat ? "action.newChat" : "session.untitled");
   return (
     <div ref={element} className="tab" data-kept={isKept}>
       <button

@@ -1,10 +1,10 @@
-import { t } from "i18next";
 import type { Agent } from "../bindings";
+import { AGENT_NAMES } from "../i18n/agents";
 
 export function AgentLabel({ agent }: { agent: Agent }) {
   return (
     <span className="agent" data-agent={agent}>
-      {t(`agent.${agent}`)}
+      {AGENT_NAMES[agent]}
     </span>
   );
 }

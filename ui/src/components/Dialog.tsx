@@ -1,43 +1,10 @@
 import { t } from "i18next";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { Fragment, type ReactNode } from "react";
-import { create } from "zustand";
+import type { ReactNode } from "react";
+import { closeDialog, returnFocusAfterDialog } from "../state/dialog";
 import { Button, IconButton } from "./Button";
-import { rememberFocus } from "./focus";
 import { isComposing } from "./keyboard";
-
-const useDialog = create<{ dialog?: ReactNode; serial: number; returnFocus?: () => void }>(() => ({ serial: 0 }));
-
-/** Shows one dialog, in place of any other. */
-export function openDialog(dialog: ReactNode) {
-  useDialog.setState((open) => ({
-    dialog,
-    serial: open.serial + 1,
-    returnFocus: open.dialog ? open.returnFocus : rememberFocus(),
-  }));
-}
-
-export function closeDialog() {
-  useDialog.setState({ dialog: undefined });
-}
-
-/** Runs `next` once the focus is back, so that whatever it opens takes the focus from there. */
-export function closeDialogThen(next: () => unknown) {
-  const { returnFocus } = useDialog.getState();
-  useDialog.setState({
-    dialog: undefined,
-    returnFocus() {
-      returnFocus?.();
-      next();
-    },
-  });
-}
-
-export function DialogHost() {
-  const { dialog, serial } = useDialog();
-  return <Fragment key={serial}>{dialog}</Fragment>;
-}
 
 interface DialogProps {
   title: string;
@@ -59,8 +26,7 @@ export function Dialog({ title, description, role = "dialog", wide, children }: 
           onEscapeKeyDown={(event) => isComposing(event) && event.preventDefault()}
           onCloseAutoFocus={(event) => {
             event.preventDefault();
-            const { dialog, returnFocus } = useDialog.getState();
-            if (!dialog) returnFocus?.();
+            returnFocusAfterDialog();
           }}
         >
           <Radix.Title>{title}</Radix.Title>

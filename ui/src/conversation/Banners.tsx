@@ -5,11 +5,12 @@ import { apply } from "../actions/operations";
 import { subjectOf } from "../actions/subject";
 import type { SessionSummary } from "../bindings";
 import { Button } from "../components/Button";
-import { openDialog } from "../components/Dialog";
 import { LIFECYCLE_ICONS, RELATION_ICONS } from "../components/icons";
 import { ProblemsDialog } from "../dialogs/ProblemsDialog";
 import { WayBack } from "../handback/marks";
+import { AGENT_NAMES } from "../i18n/agents";
 import { sessionTitle } from "../i18n/format";
+import { openDialog } from "../state/dialog";
 import { openSession } from "../state/navigation";
 
 function Banner({ icon: Icon, text, children }: { icon: LucideIcon; text: string; children?: ReactNode }) {
@@ -42,7 +43,7 @@ export function Banners({ summary }: { summary: SessionSummary }) {
         </Banner>
       )}
       {sourceMissing && (
-        <Banner icon={ShieldCheck} text={t("session.sourceMissing", { agent: t(`agent.${agent}`) })}>
+        <Banner icon={ShieldCheck} text={t("session.sourceMissing", { agent: AGENT_NAMES[agent] })}>
           <WayBack session={summary} />
         </Banner>
       )}

@@ -5,6 +5,8 @@ import { queries } from "../api/queries";
 import type { CallView } from "../bindings";
 import { Button } from "../components/Button";
 import { CopyButton } from "../components/CopyButton";
+import { asLiteral } from "../text/display";
+import { STEP } from "./content";
 import { Diff } from "./Diff";
 import { FileButton } from "./FileButton";
 import { PartContent } from "./PartContent";
@@ -48,13 +50,13 @@ function KnownCall({ piece, call: { command, changes } }: { piece: Piece; call: 
   const element = useRef<HTMLDivElement>(null);
   useMatchHighlight(element, piece, 0);
   return (
-    <div ref={element} className="selectable">
+    <div ref={element} className="selectable" data-long={piece.part.bytes > STEP || undefined}>
       {changes.map((change, index) => (
         <Diff key={index} change={change} />
       ))}
       {command !== null && changes.length === 0 && (
         <div className="copyable">
-          <div className="output command">{command}</div>
+          <div className="output command">{asLiteral(command)}</div>
           <CopyButton text={command} />
         </div>
       )}

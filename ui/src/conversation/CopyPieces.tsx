@@ -13,5 +13,5 @@ export function CopyPieces({ pieces }: { pieces: Piece[] }) {
   if (texts.length === 0) return null;
   const isLoaded = !texts.some(({ part }) => part.content);
   const read = async () => join(await Promise.all(texts.map((piece) => readWhole(session, piece))));
-  return <CopyButton text={isLoaded ? join(texts.map(({ part }) => part.text)) : read} />;
+  return <CopyButton text={isLoaded ? () => join(texts.map(({ part }) => part.text)) : read} />;
 }

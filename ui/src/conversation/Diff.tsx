@@ -1,6 +1,7 @@
 import { t } from "i18next";
 import { memo } from "react";
 import type { DiffLine, FileChange } from "../bindings";
+import { asLiteral } from "../text/display";
 import { FileButton } from "./FileButton";
 import { useProject, withinProject } from "./paths";
 
@@ -8,7 +9,7 @@ const TAGS = { added: "ins", removed: "del", context: "div", gap: "div" } as con
 
 function Line({ kind, text }: DiffLine) {
   const Tag = TAGS[kind];
-  return <Tag data-line={kind}>{`${text}\n`}</Tag>;
+  return <Tag data-line={kind}>{`${asLiteral(text)}\n`}</Tag>;
 }
 
 export const Diff = memo(function Diff({ change }: { change: FileChange }) {
@@ -18,8 +19,8 @@ export const Diff = memo(function Diff({ change }: { change: FileChange }) {
   return (
     <div className="diff">
       <div className="diff-top facts">
-        <span className="truncate path" title={paths.join(" → ")}>
-          <bdi>{paths.map((whole) => withinProject(whole, project)).join(" → ")}</bdi>
+        <span className="truncate path" title={asLiteral(paths.join(" → "))}>
+          <bdi>{asLiteral(paths.map((whole) => withinProject(whole, project)).join(" → "))}</bdi>
         </span>
         {kind !== "edit" && <span className="muted">{t(`reading.${kind}`)}</span>}
         {added > 0 && <span data-colour="green">{t("reading.added", { lines: added })}</span>}

@@ -1,6 +1,7 @@
 import Anser from "anser";
 import { ChevronRight, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { asLiteral } from "../text/display";
 import { useFold } from "./reading";
 import type { Row } from "./rows";
 
@@ -28,8 +29,8 @@ export function Fold({ row, icon: Icon, label, summary, aside, children }: FoldP
       <div className="fold">
         <button type="button" aria-expanded={isOpen} onClick={toggle}>
           <Icon />
-          <span className="fold-label truncate">{label}</span>
-          <span className="fold-summary truncate">{summary}</span>
+          <span className="fold-label truncate">{asLiteral(label)}</span>
+          <span className="fold-summary truncate">{asLiteral(summary ?? "")}</span>
           <ChevronRight className="chevron" />
         </button>
         {aside}

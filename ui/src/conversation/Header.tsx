@@ -1,11 +1,12 @@
 import { t } from "i18next";
 import { ActionButtons, MenuButton } from "../actions/ActionButtons";
-import { ITEM_GROUPS } from "../actions/ActionMenu";
+import { ITEM_GROUPS } from "../actions/menu";
 import { type Context, subjectOf } from "../actions/subject";
 import { TitlingMark } from "../ai/Busy";
 import type { SessionLink, SessionSummary } from "../bindings";
 import { AgentLabel } from "../components/AgentLabel";
 import { formatDate, formatDays, sessionTitle } from "../i18n/format";
+import { asLiteral } from "../text/display";
 import { EditableTitle } from "../title/EditableTitle";
 import { startEditing } from "../title/editing";
 import { shortFolder } from "./paths";
@@ -46,15 +47,15 @@ function Facts({ agent, project, model, userMessages, createdAt, updatedAt, usag
   return (
     <>
       <AgentLabel agent={agent} />
-      {model && <span className="truncate">{model}</span>}
+      {model && <span className="truncate">{asLiteral(model)}</span>}
       <time title={t("reading.dates", { start: formatDate(createdAt), end: formatDate(updatedAt) })}>
         {formatDays(createdAt, updatedAt)}
       </time>
       {userMessages > 0 && <span>{t("session.prompts", { count: userMessages })}</span>}
       {tokens > 0 && <span title={t("reading.usage", { ...usage })}>{t("reading.tokens", { tokens })}</span>}
       {project && (
-        <span className="truncate project" title={project}>
-          {shortFolder(project)}
+        <span className="truncate project" title={asLiteral(project)}>
+          {asLiteral(shortFolder(project))}
         </span>
       )}
     </>

@@ -4,50 +4,35 @@ import "./reading.css";
 import { useQuery } from "@tanstack/react-query";
 import { t } from "i18next";
 import { ArrowDownToLine, ArrowUpToLine, MessageSquareDashed } from "lucide-react";
-import { useId, useMemo, useState } from "react";
+import { useMemo, useState } from "react";
 import { Virtualizer } from "virtua";
 import { useStore } from "zustand";
-import { keys } from "../api/queries";
-import { commands } from "../bindings";
 import { useLiveMessages, useReplyStart } from "../chat/liveReply";
 import { IconButton } from "../components/Button";
 import { EmptyState, ErrorState, InlineError, LoadingState } from "../components/EmptyState";
 import { FindBar } from "../find/FindBar";
-import { focusOn, landmarks, type Opened } from "../state/navigation";
+import { focusOn, landmarks } from "../state/navigation";
 import { useReader, useReadingPreferences } from "../state/reader";
 import { HistoryRow } from "./HistoryRow";
+import { guessHeights } from "./heights";
 import { Outline } from "./Outline";
 import { startingSpot } from "./position";
 import { type Reading, ReadingContext } from "./reading";
 import { toRows } from "./rows";
-import { createTranscript } from "./transcript";
 import { useViewer } from "./useViewer";
+import type { Visit } from "./visit";
 
-interface HistoryProps {
-  opened: Opened;
-  includeContext: boolean;
-  conversationOnly: boolean;
-}
-
-/** One visit to a conversation. Each has its own transcript, so a late read cannot land in another. */
-export function History({ opened, includeContext, conversationOnly }: HistoryProps) {
+export function History({ visit, conversationOnly }: { visit: Visit; conversationOnly: boolean }) {
+  const { opened, transcript } = visit;
   const { link } = opened;
   const [start] = useState(() => startingSpot(opened));
-  const [transcript] = useState(() =>
-    createTranscript((position) => commands.historyWindow({ target: link.target, includeContext, ...position }), {
-      messageId: start?.messageId,
-    }),
-  );
-  const { error, refetch } = useQuery({
-    queryKey: [...keys.history(link.targetKey), useId()],
-    queryFn: () => transcript.refresh().then(() => null),
-    gcTime: 0,
-  });
+  const { error, refetch } = useQuery(visit.refresh);
   const loaded = useStore(transcript.store);
   const messages = useLiveMessages(link.targetKey, loaded);
   const rows = useMemo(() => toRows(messages, conversationOnly), [messages, conversationOnly]);
+  const heights = useMemo(() => guessHeights(rows), [rows]);
   const viewer = useViewer(opened, transcript, rows, start);
-  const { scroller, list, edges, onScroll, jump, match, revealMatch, top } = viewer;
+  const { scroller, list, edges, onScroll, settle, jump, match, revealMatch, top } = viewer;
   const isFinding = useReader((reader) => reader.findRequests > 0);
   const showOutline = useReadingPreferences((preferences) => preferences.showOutline);
   useReplyStart(link.targetKey, () => jump("end"));
@@ -99,8 +84,10 @@ export function History({ opened, includeContext, conversationOnly }: HistoryPro
                 shift={loaded.grewAtStart}
                 // An estimate taken from one long reply would scroll a new row far past the end, for a frame.
                 itemSize={60}
+                cache={heights}
                 bufferSize={400}
                 onScroll={onScroll}
+                onResize={settle}
               >
                 {(row) => <HistoryRow key={row.key} row={row} />}
               </Virtualizer>

@@ -5,6 +5,7 @@ import { Boundary } from "../components/Boundary";
 import { CopyPieces } from "./CopyPieces";
 import { Fold, firstLine } from "./Fold";
 import { PartContent } from "./PartContent";
+import { Pieces } from "./Pieces";
 import { PromptRow } from "./PromptRow";
 import type { Row } from "./rows";
 import { ToolRow } from "./ToolRow";
@@ -19,8 +20,9 @@ const NOTES = {
 
 function RowBody({ row }: { row: Row }) {
   const { kind } = row.message;
-  const content = (look: "markdown" | "output") =>
-    row.pieces.map((piece) => <PartContent key={piece.index} {...{ piece, look }} />);
+  const content = (look: "markdown" | "output") => (
+    <Pieces pieces={row.pieces}>{(piece) => <PartContent key={piece.index} {...{ piece, look }} />}</Pieces>
+  );
   const summary = firstLine(row.pieces[0]?.part.text);
 
   if (row.kind === "tool") return <ToolRow row={row} />;

@@ -3,26 +3,26 @@ import "./conversation.css";
 import { useQuery } from "@tanstack/react-query";
 import { t } from "i18next";
 import { MessageSquareOff, MessagesSquare } from "lucide-react";
-import { useEffect, useState } from "react";
+import { memo, useEffect, useState } from "react";
 import { errorCode } from "../api/errors";
 import { queries } from "../api/queries";
 import { Composer } from "../chat/Composer";
 import { EmptyState } from "../components/EmptyState";
-import { type Opened, useNavigation } from "../state/navigation";
-import { usePreferences } from "../state/preferences";
+import type { Opened } from "../state/navigation";
 import { useReader, useReadingPreferences } from "../state/reader";
 import { Banners } from "./Banners";
 import { Header } from "./Header";
 import { History } from "./History";
 import { reopenLast } from "./position";
 import { isSpoken } from "./rows";
+import { useVisit, type Visit } from "./visit";
 
-export default function MainPane() {
-  const opened = useNavigation((navigation) => navigation.opened);
+export function MainPane() {
+  const visit = useVisit();
   const [isStarting, setStarting] = useState(true);
   useEffect(() => void reopenLast().then(() => setStarting(false)), []);
-  if (opened) return <Conversation key={opened.visit} opened={opened} />;
-  if (isStarting) return null;
+  if (visit) return <Conversation key={visit.opened.visit} visit={visit} />;
+  if (isStarting || visit === undefined) return null;
   return <EmptyState icon={MessagesSquare} title={t("empty.nothingOpen")} hint={t("empty.nothingOpenHint")} />;
 }
 
@@ -34,9 +34,9 @@ function useConversationOnly({ match }: Opened): boolean {
   return preferred && !isOverruled;
 }
 
-function Conversation({ opened }: { opened: Opened }) {
+const Conversation = memo(function Conversation({ visit }: { visit: Visit }) {
+  const { opened } = visit;
   const { data: summary, error } = useQuery(queries.summary(opened.link));
-  const showContext = usePreferences((preferences) => preferences.showContext);
   const conversationOnly = useConversationOnly(opened);
   useEffect(() => () => useReader.setState({ findRequests: 0 }), []);
   // After a purge, the same path may lead to a new session that holds the source's later messages.
@@ -46,12 +46,8 @@ function Conversation({ opened }: { opened: Opened }) {
     <>
       <Header link={opened.link} summary={summary} />
       {summary && <Banners summary={summary} />}
-      <History
-        key={`${showContext} ${conversationOnly}`}
-        includeContext={showContext}
-        {...{ opened, conversationOnly }}
-      />
+      <History key={`${visit.id} ${conversationOnly}`} {...{ visit, conversationOnly }} />
       <Composer summary={summary} />
     </>
   );
-}
+});

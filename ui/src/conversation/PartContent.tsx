@@ -3,9 +3,10 @@ import { t } from "i18next";
 import { type ReactNode, useLayoutEffect, useRef } from "react";
 import { InlineError } from "../components/EmptyState";
 import { formatBytes } from "../i18n/format";
+import { asProse } from "../text/display";
 import { Markdown } from "../text/Markdown";
 import { Terminal } from "../text/Terminal";
-import { contentKey, readPiece } from "./content";
+import { contentKey, readPiece, STEP } from "./content";
 import { More } from "./More";
 import { Picture } from "./Picture";
 import { isMatched, useMatchHighlight, useReading } from "./reading";
@@ -13,8 +14,6 @@ import type { Piece } from "./rows";
 
 type Look = "markdown" | "plain" | "output";
 
-/** The most bytes that are laid out at once. */
-const STEP = 64 * 1024;
 /** What is loaded ahead of a match that lies past the first step. */
 const LEAD = 600;
 
@@ -44,7 +43,7 @@ function ShortText({ piece, look }: { piece: Piece; look: Look }) {
 }
 
 function show(text: string, look: Look, key?: number): ReactNode {
-  if (look === "plain") return text;
+  if (look === "plain") return asProse(text);
   return look === "markdown" ? <Markdown key={key} text={text} /> : <Terminal key={key} text={text} />;
 }
 

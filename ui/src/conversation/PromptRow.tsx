@@ -7,6 +7,7 @@ import { Button, IconButton } from "../components/Button";
 import { formatDate } from "../i18n/format";
 import { CopyPieces } from "./CopyPieces";
 import { PartContent } from "./PartContent";
+import { Pieces } from "./Pieces";
 import { useFold, useReading } from "./reading";
 import type { Row } from "./rows";
 
@@ -28,9 +29,7 @@ export function PromptRow({ row }: { row: Row }) {
         {turn && <ForkButton turn={turn} isRetracted={retracted} />}
       </header>
       <div className="prompt-body" data-cut={(canFold && !isOpen) || undefined}>
-        {row.pieces.map((piece) => (
-          <PartContent key={piece.index} piece={piece} look="plain" />
-        ))}
+        <Pieces pieces={row.pieces}>{(piece) => <PartContent key={piece.index} piece={piece} look="plain" />}</Pieces>
       </div>
       {canFold && (
         <Button tone="link" aria-expanded={isOpen} onClick={toggle}>

@@ -1,13 +1,15 @@
 import { t } from "i18next";
 import { Bot, FilePen, FileText, Globe, ListTodo, type LucideIcon, Search, SquareTerminal, Wrench } from "lucide-react";
 import { Button } from "../components/Button";
+import { sessionTitle } from "../i18n/format";
 import { openSession } from "../state/navigation";
 import { CallContent } from "./CallContent";
 import { CopyPieces } from "./CopyPieces";
 import { Fold, firstLine } from "./Fold";
 import { PartContent } from "./PartContent";
+import { Pieces } from "./Pieces";
 import { useProject, withinProject } from "./paths";
-import type { Row } from "./rows";
+import type { Piece, Row } from "./rows";
 
 const ICONS: [RegExp, LucideIcon][] = [
   [/todo|plan/i, ListTodo],
@@ -29,7 +31,7 @@ export function ToolRow({ row }: { row: Row }) {
     <>
       {parts.some((part) => part.isError) && <span className="failed">{t("history.toolFailed")}</span>}
       {subagent && (
-        <Button tone="link" title={subagent.title} onClick={() => openSession(subagent)}>
+        <Button tone="link" title={sessionTitle(subagent)} onClick={() => openSession(subagent)}>
           {t("history.openSubagent")}
         </Button>
       )}
@@ -43,25 +45,21 @@ export function ToolRow({ row }: { row: Row }) {
       summary={call?.summary ? withinProject(call.summary, project) : firstLine(parts[0]?.text)}
       aside={aside}
     >
-      {row.pieces.map((piece) => {
-        const key = `${piece.messageId} ${piece.index}`;
-        if (piece.part.bytes > 0) {
-          if (piece.part.kind === "tool_call") return <CallContent key={key} piece={piece} />;
-          return (
-            <div key={key} className="copyable">
-              <PartContent piece={piece} look="output" />
-              <CopyPieces pieces={[piece]} />
-            </div>
-          );
-        }
-        return (
-          piece.part.kind === "tool_result" && (
-            <p key={key} className="muted">
-              {t("history.noOutput")}
-            </p>
-          )
-        );
-      })}
+      <Pieces pieces={row.pieces}>
+        {(piece) => <ToolPiece key={`${piece.messageId} ${piece.index}`} piece={piece} />}
+      </Pieces>
     </Fold>
+  );
+}
+
+function ToolPiece({ piece }: { piece: Piece }) {
+  const { kind, bytes } = piece.part;
+  if (bytes === 0) return kind === "tool_result" && <p className="muted">{t("history.noOutput")}</p>;
+  if (kind === "tool_call") return <CallContent piece={piece} />;
+  return (
+    <div className="copyable">
+      <PartContent piece={piece} look="output" />
+      <CopyPieces pieces={[piece]} />
+    </div>
   );
 }

@@ -160,7 +160,7 @@ export function useScrolling(
     [settle],
   );
 
-  return { scroller, list, edges, onScroll, jump, revealMatch };
+  return { scroller, list, edges, onScroll, settle, jump, revealMatch };
 }
 
 /** Scrolls the boxes around `range`, and then the history, until it is a third of the way down each. */

@@ -1,8 +1,9 @@
 import { t } from "i18next";
 import { attempt } from "../actions/operations";
 import { commands, type Workspace } from "../bindings";
-import { ConfirmDialog, Dialog, openDialog } from "../components/Dialog";
+import { ConfirmDialog, Dialog } from "../components/Dialog";
 import { isolate, workspaceName } from "../i18n/format";
+import { openDialog } from "../state/dialog";
 import { WorkspacePicker } from "./WorkspacePicker";
 
 export function MergeDialog({ workspace }: { workspace: Workspace }) {

@@ -2,7 +2,8 @@ import { t } from "i18next";
 import { apply, attempt } from "../actions/operations";
 import { describeSubject, type Subject, single } from "../actions/subject";
 import { commands, type WorkspaceId } from "../bindings";
-import { closeDialog, Dialog } from "../components/Dialog";
+import { Dialog } from "../components/Dialog";
+import { closeDialog } from "../state/dialog";
 import { WorkspacePicker } from "./WorkspacePicker";
 
 export function MoveDialog({ subject }: { subject: Subject }) {

@@ -7,6 +7,7 @@ import { AgentLabel } from "../components/AgentLabel";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { ErrorState } from "../components/EmptyState";
+import { asLiteral } from "../text/display";
 
 /** What could not be read: of one session, or of the whole library. */
 export function ProblemsDialog({ session }: { session?: SessionLink }) {
@@ -27,7 +28,7 @@ export function ProblemsDialog({ session }: { session?: SessionLink }) {
         {problems?.map((problem) => (
           <li key={`${problem.cause} ${problem.path}`}>
             <span>{t(`cause.${problem.cause}`)}</span>
-            <code>{problem.path}</code>
+            <code>{asLiteral(problem.path)}</code>
             <span className="facts muted">
               <AgentLabel agent={problem.agent} />
               <span>{t("problems.count", { count: problem.count })}</span>

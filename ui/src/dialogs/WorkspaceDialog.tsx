@@ -3,9 +3,11 @@ import { useId, useState } from "react";
 import { attempt } from "../actions/operations";
 import { commands, type Workspace } from "../bindings";
 import { Button } from "../components/Button";
-import { closeDialog, Dialog, DialogButtons } from "../components/Dialog";
+import { Dialog, DialogButtons } from "../components/Dialog";
 import { TextField } from "../components/TextField";
 import { workspaceName } from "../i18n/format";
+import { closeDialog } from "../state/dialog";
+import { asLiteral } from "../text/display";
 
 /** Renames `workspace`, or creates a new one. After a failure it stays open with what was typed. */
 export function WorkspaceDialog({ workspace }: { workspace?: Workspace }) {
@@ -30,7 +32,7 @@ export function WorkspaceDialog({ workspace }: { workspace?: Workspace }) {
   return (
     <Dialog
       title={t(workspace ? "workspace.rename" : "workspace.new")}
-      description={workspace ? (workspace.root ?? "") : t("workspace.folderHint")}
+      description={workspace ? asLiteral(workspace.root ?? "") : t("workspace.folderHint")}
     >
       <label htmlFor={`${id}-name`}>
         {t("workspace.name")}

@@ -8,6 +8,7 @@ import type { Workspace } from "../bindings";
 import { ErrorState } from "../components/EmptyState";
 import { TextField } from "../components/TextField";
 import { isolate, workspaceName } from "../i18n/format";
+import { asLiteral } from "../text/display";
 
 interface WorkspacePickerProps {
   /** The id of a workspace that is no choice. */
@@ -87,7 +88,7 @@ export function WorkspacePicker({ except, onPick, onCreate }: WorkspacePickerPro
             >
               <option.icon />
               <span className="truncate">{option.label}</span>
-              <span className="truncate muted grow">{option.root}</span>
+              <span className="truncate muted grow">{asLiteral(option.root ?? "")}</span>
             </div>
           )}
         </VList>

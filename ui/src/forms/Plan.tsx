@@ -6,6 +6,7 @@ import { VList } from "virtua";
 import { errorMessage } from "../api/errors";
 import type { Failure } from "../bindings";
 import { sessionTitle } from "../i18n/format";
+import { asLiteral } from "../text/display";
 
 /** Up to this many, a list takes only the height that it needs. */
 const SHORT = 30;
@@ -42,7 +43,7 @@ export function Listing<Item>({ title, items, children }: ListingProps<Item>) {
 export function FileListing({ title, files }: { title: string; files: string[] }) {
   return (
     <Listing title={title} items={files}>
-      {(path) => <code>{path}</code>}
+      {(path) => <code>{asLiteral(path)}</code>}
     </Listing>
   );
 }

@@ -5,9 +5,10 @@ import { useState } from "react";
 import { showError } from "../actions/toasts";
 import { commands, type Target } from "../bindings";
 import { Button } from "../components/Button";
-import { closeDialog } from "../components/Dialog";
 import { Refusal, Submit } from "../forms/controls";
 import { useTask } from "../forms/useTask";
+import { closeDialog } from "../state/dialog";
+import { asLiteral } from "../text/display";
 
 /** The command that resumes `target`, with the two ways to use it. It ends a dialog. */
 export function Command({ command, target }: { command: string; target: Target }) {
@@ -18,7 +19,7 @@ export function Command({ command, target }: { command: string; target: Target }
   );
   return (
     <>
-      <code className="shell-command selectable">{command}</code>
+      <code className="shell-command selectable">{asLiteral(command)}</code>
       <Refusal error={terminal.error} />
       <footer className="dialog-buttons">
         <Button onClick={() => navigator.clipboard.writeText(command).then(() => setCopied(true), showError)}>

@@ -14,12 +14,13 @@ import {
   type TurnPage,
   type TurnView,
 } from "../bindings";
-import { Dialog, DialogButtons, openDialog } from "../components/Dialog";
-
+import { Dialog, DialogButtons } from "../components/Dialog";
 import { Refusal, Segments, Submit } from "../forms/controls";
 import { PathField } from "../forms/PathField";
 import { useTask } from "../forms/useTask";
+import { AGENT_NAMES } from "../i18n/agents";
 import { sessionTitle } from "../i18n/format";
+import { openDialog } from "../state/dialog";
 import { LOCAL_AGENTS } from "./agents";
 import { Command } from "./Command";
 import { lookup, useMissingFolder } from "./queries";
@@ -73,7 +74,7 @@ export function ContinueDialog({ session }: { session: SessionSummary }) {
           label={t("continueIn.agent")}
           value={choices.agent}
           options={LOCAL_AGENTS}
-          name={(agent) => t(`agent.${agent}`)}
+          name={(agent) => AGENT_NAMES[agent]}
           onChange={(agent) => choose({ agent })}
         />
         <LastTurn target={target} value={choices.turnId} onChange={(turnId) => choose({ turnId })} />
@@ -140,7 +141,7 @@ function Continued({ agent, command, sourcePath, leftOut }: Continuation & { age
   const kinds = (["earlierTurns", "reasoning", "images", "shortened"] as const).filter((kind) => leftOut[kind] > 0);
   return (
     <Dialog
-      title={t("continueIn.done", { agent: t(`agent.${agent}`) })}
+      title={t("continueIn.done", { agent: AGENT_NAMES[agent] })}
       description={t(kinds.length > 0 ? "continueIn.leftOut" : "continueIn.complete")}
       wide
     >

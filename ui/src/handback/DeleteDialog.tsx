@@ -4,9 +4,10 @@ import { useState } from "react";
 import { apply, attempt } from "../actions/operations";
 import { describeSubject, type Subject } from "../actions/subject";
 import { type BulkReport, commands } from "../bindings";
-import { closeDialog, Dialog, DialogButtons } from "../components/Dialog";
+import { Dialog, DialogButtons } from "../components/Dialog";
 import { Checkbox, Refusal, Submit } from "../forms/controls";
 import { FailureListing, FileListing } from "../forms/Plan";
+import { closeDialog } from "../state/dialog";
 import { lookup } from "./queries";
 
 /** Undoing the delete restores the conversations, which puts their files back. */

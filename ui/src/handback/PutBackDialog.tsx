@@ -2,17 +2,19 @@ import { useQuery } from "@tanstack/react-query";
 import { t } from "i18next";
 import { toast } from "sonner";
 import { commands, type SessionSummary } from "../bindings";
-import { closeDialog, Dialog, DialogButtons } from "../components/Dialog";
+import { Dialog, DialogButtons } from "../components/Dialog";
 import { Refusal, Submit } from "../forms/controls";
 import { FileListing } from "../forms/Plan";
 import { useTask } from "../forms/useTask";
+import { AGENT_NAMES } from "../i18n/agents";
 import { sessionTitle } from "../i18n/format";
+import { closeDialog } from "../state/dialog";
 import { lookup } from "./queries";
 
 /** `next` follows once the files are back. */
 export function PutBackDialog({ session, next = closeDialog }: { session: SessionSummary; next?: () => void }) {
   const { target } = session;
-  const agent = t(`agent.${session.agent}`);
+  const agent = AGENT_NAMES[session.agent];
   const { data: plan, error } = useQuery(lookup("putBack", commands.previewPutBack, { target }));
   const task = useTask(
     () => commands.putBack({ target }),

@@ -6,12 +6,14 @@ import { Folder } from "lucide-react";
 import { useState } from "react";
 import { announce } from "../actions/operations";
 import { commands, type RelinkPlan } from "../bindings";
-import { closeDialog, Dialog, DialogButtons } from "../components/Dialog";
+import { Dialog, DialogButtons } from "../components/Dialog";
 import { Checkbox, Refusal, Submit } from "../forms/controls";
 import { PathField } from "../forms/PathField";
 import { FailureListing, Listing } from "../forms/Plan";
 import { useTask } from "../forms/useTask";
 import { isolate } from "../i18n/format";
+import { closeDialog } from "../state/dialog";
+import { asLiteral } from "../text/display";
 import { lookup, useMissingFolder } from "./queries";
 
 interface RelinkDialogProps {
@@ -42,7 +44,7 @@ export function RelinkDialog({ workspaceId, root: old, next = closeDialog }: Rel
   const task = useTask(
     () => commands.relinkWorkspace(params),
     (report, isOpen) => {
-      announce("relink", report, root);
+      announce("relink", report, asLiteral(root));
       if (isOpen) next();
     },
   );
@@ -80,7 +82,7 @@ export function RelinkDialog({ workspaceId, root: old, next = closeDialog }: Rel
               onClick={() => setChosen(folder)}
             >
               <Folder />
-              <span className="truncate">{folder}</span>
+              <span className="truncate">{asLiteral(folder)}</span>
             </button>
           ))}
         </div>
@@ -106,8 +108,8 @@ function Preview({ sessions, moves, failures }: RelinkPlan) {
       <Listing title={t("relink.moves", { count: moves.length })} items={moves}>
         {({ from, to }) => (
           <>
-            <code className="muted">{from}</code>
-            <code className="moved-to">{to}</code>
+            <code className="muted">{asLiteral(from)}</code>
+            <code className="moved-to">{asLiteral(to)}</code>
           </>
         )}
       </Listing>

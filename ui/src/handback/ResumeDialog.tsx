@@ -3,9 +3,11 @@ import { t } from "i18next";
 import { errorMessage } from "../api/errors";
 import { commands, type SessionSummary } from "../bindings";
 import { Button } from "../components/Button";
-import { Dialog, DialogButtons, openDialog } from "../components/Dialog";
+import { Dialog, DialogButtons } from "../components/Dialog";
 import { LoadingState } from "../components/EmptyState";
+import { AGENT_NAMES } from "../i18n/agents";
 import { isolate, sessionTitle } from "../i18n/format";
+import { openDialog } from "../state/dialog";
 import { Command } from "./Command";
 import { ContinueDialog } from "./ContinueDialog";
 import { PutBackDialog } from "./PutBackDialog";
@@ -16,7 +18,7 @@ export function ResumeDialog({ session }: { session: SessionSummary }) {
   const { target } = session;
   const { data, error } = useQuery(lookup("resume", commands.resumeCommand, { target }));
   return (
-    <Dialog title={t("resume.title", { agent: t(`agent.${session.agent}`) })} description={sessionTitle(session)} wide>
+    <Dialog title={t("resume.title", { agent: AGENT_NAMES[session.agent] })} description={sessionTitle(session)} wide>
       {error ? (
         <Obstacle session={session} error={error} />
       ) : data ? (
@@ -35,7 +37,7 @@ function Obstacle({ session, error }: { session: SessionSummary; error: unknown 
   const isFolderGone = missing && session.sourcePath && !session.sourceMissing;
 
   let why = errorMessage(error);
-  if (session.sourceMissing) why = t("session.sourceMissing", { agent: t(`agent.${session.agent}`) });
+  if (session.sourceMissing) why = t("session.sourceMissing", { agent: AGENT_NAMES[session.agent] });
   else if (!session.sourcePath) why = t("resume.onlyHere");
   else if (isFolderGone) why = t("resume.folderGone", { folder: isolate(missing.root) });
 

@@ -4,13 +4,9 @@ import type { Action } from "../actions/action";
 import { single, within } from "../actions/subject";
 import { showError } from "../actions/toasts";
 import { commands, type SessionSummary } from "../bindings";
-import { openDialog } from "../components/Dialog";
+import { ContinueDialog, DeleteDialog, PutBackDialog, RelinkDialog, ResumeDialog } from "../deferred";
+import { openDialog } from "../state/dialog";
 import type { SessionRow } from "../state/selection";
-import { ContinueDialog } from "./ContinueDialog";
-import { DeleteDialog } from "./DeleteDialog";
-import { PutBackDialog } from "./PutBackDialog";
-import { RelinkDialog } from "./RelinkDialog";
-import { ResumeDialog } from "./ResumeDialog";
 
 /** A row that is a search hit has no more than a `SessionRow`, so the dialog gets a fresh summary. */
 function opening(

@@ -4,9 +4,9 @@ import { t } from "i18next";
 import { FolderX, ShieldCheck } from "lucide-react";
 import type { SessionSummary } from "../bindings";
 import { Button } from "../components/Button";
-import { openDialog } from "../components/Dialog";
-import { ContinueDialog } from "./ContinueDialog";
-import { PutBackDialog } from "./PutBackDialog";
+import { ContinueDialog, PutBackDialog } from "../deferred";
+import { AGENT_NAMES } from "../i18n/agents";
+import { openDialog } from "../state/dialog";
 import { useMissingFolder } from "./queries";
 
 /** On a workspace whose folder is gone. */
@@ -23,7 +23,7 @@ export function MissingFolderMark({ workspaceId }: { workspaceId: string }) {
 /** On a conversation that its agent no longer has. */
 export function KeptMark({ session: { sourceMissing, agent } }: { session: SessionSummary }) {
   if (!sourceMissing) return null;
-  const label = t("session.sourceMissing", { agent: t(`agent.${agent}`) });
+  const label = t("session.sourceMissing", { agent: AGENT_NAMES[agent] });
   return (
     <span className="kept-mark" role="img" aria-label={label} title={label}>
       <ShieldCheck />

@@ -2,6 +2,7 @@ import { aiActionsEn, aiEn } from "./ai.en";
 import { handbackActionsEn, handbackEn } from "./handback.en";
 import { keepingEn } from "./keeping.en";
 import { readingEn } from "./reading.en";
+import { recoveryEn } from "./recovery.en";
 import { settingsEn } from "./settings.en";
 import { shellActionsEn, shellEn } from "./shell.en";
 import { transferActionsEn, transferEn } from "./transfer.en";
@@ -12,6 +13,7 @@ export const en = {
   ...aiEn,
   ...handbackEn,
   ...keepingEn,
+  ...recoveryEn,
   ...transferEn,
   ...shellEn,
   common: {
@@ -24,16 +26,6 @@ export const en = {
     showLess: "Show less",
     copy: "Copy",
     copied: "Copied",
-  },
-  agent: {
-    "claude-code": "Claude Code",
-    codex: "Codex",
-    reasonix: "Reasonix",
-    "gemini-cli": "Gemini CLI",
-    opencode: "OpenCode",
-    chatgpt: "ChatGPT",
-    "claude-ai": "Claude.ai",
-    threadkeep: "Threadkeep",
   },
   view: {
     label: "Views",

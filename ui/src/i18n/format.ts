@@ -1,5 +1,6 @@
 import i18next, { t } from "i18next";
 import type { Workspace } from "../bindings";
+import { asLiteral } from "../text/display";
 import { en } from "./en";
 
 const DATE_STYLES = {
@@ -12,19 +13,37 @@ const DATE_STYLES = {
   full: { dateStyle: "medium", timeStyle: "short" },
 } satisfies Record<string, Intl.DateTimeFormatOptions>;
 
-const dateFormats = new Map<string, Intl.DateTimeFormat>();
+const inUnit = (unit: string) => ({ style: "unit", unit, maximumSignificantDigits: 2 }) as const;
+
+const NUMBER_STYLES = {
+  exact: {},
+  rough: { notation: "compact", maximumSignificantDigits: 3 },
+  kB: inUnit("kilobyte"),
+  MB: inUnit("megabyte"),
+  GB: inUnit("gigabyte"),
+} satisfies Record<string, Intl.NumberFormatOptions>;
 
 /** The system's regional habits, as long as they belong to the window's language. */
 function locale(): string {
   return navigator.language.startsWith(`${i18next.language}-`) ? navigator.language : i18next.language;
 }
 
-function dateFormat(style: keyof typeof DATE_STYLES): Intl.DateTimeFormat {
-  const key = `${i18next.language} ${style}`;
-  const format = dateFormats.get(key) ?? new Intl.DateTimeFormat(locale(), DATE_STYLES[style]);
-  dateFormats.set(key, format);
-  return format;
+/** A format takes far longer to make than to use. */
+function kept<Options, Format>(
+  Kind: new (locale: string, options: Options) => Format,
+  styles: Record<string, Options>,
+) {
+  const formats = new Map<string, Format>();
+  return (style: string): Format => {
+    const key = `${i18next.language} ${style}`;
+    const format = formats.get(key) ?? new Kind(locale(), styles[style] as Options);
+    formats.set(key, format);
+    return format;
+  };
 }
+
+const dateFormat = kept<Intl.DateTimeFormatOptions, Intl.DateTimeFormat>(Intl.DateTimeFormat, DATE_STYLES);
+const numberFormat = kept<Intl.NumberFormatOptions, Intl.NumberFormat>(Intl.NumberFormat, NUMBER_STYLES);
 
 export function formatDate(at: number, style: keyof typeof DATE_STYLES = "full"): string {
   return Number.isNaN(new Date(at).getTime()) ? "" : dateFormat(style).format(at);
@@ -43,29 +62,29 @@ export function formatWhen(at: number): string {
 }
 
 export function formatNumber(value: number): string {
-  return value.toLocaleString(locale());
+  return numberFormat("exact").format(value);
 }
 
 /** As in 1.2M. */
 export function formatRoughly(value: number): string {
-  return value.toLocaleString(locale(), { notation: "compact", maximumSignificantDigits: 3 });
+  return numberFormat("rough").format(value);
 }
 
 export function formatBytes(bytes: number): string {
-  const [unit, size] = bytes < 1e6 ? ["kilobyte", 1e3] : bytes < 1e9 ? ["megabyte", 1e6] : ["gigabyte", 1e9];
-  return (bytes / size).toLocaleString(locale(), { style: "unit", unit, maximumSignificantDigits: 2 });
+  const [unit, size] = bytes < 1e6 ? ["kB", 1e3] : bytes < 1e9 ? ["MB", 1e6] : ["GB", 1e9];
+  return numberFormat(unit).format(bytes / size);
 }
 
 export function sessionTitle({ title }: { title: string | null }): string {
-  return title || t("session.untitled");
+  return asLiteral(title ?? "") || t("session.untitled");
 }
 
 /** The library names its default workspace in English. */
 export function workspaceName({ name, isDefault }: Pick<Workspace, "name" | "isDefault">): string {
-  return isDefault && name === en.workspace.default ? t("workspace.default") : name;
+  return isDefault && name === en.workspace.default ? t("workspace.default") : asLiteral(name);
 }
 
 /** Keeps a user's text from reordering the sentence that it is put into. */
 export function isolate(text: string): string {
-  return `\u2068${text}\u2069`;
+  return `\u2068${asLiteral(text)}\u2069`;
 }

@@ -98,7 +98,7 @@ export const shellEn = {
     activity: "Activity",
     activeDays_one: "{{count, number}} active day",
     activeDays_other: "{{count, number}} active days",
-    day: "{{date}}: {{conversations}}",
+    afterDate: ": {{conversations}}",
     earlier: "A year earlier",
     later: "A year later",
     less: "Less",

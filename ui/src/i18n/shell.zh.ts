@@ -97,7 +97,7 @@ export const shellZh = {
     output: "输出 Token",
     activity: "活动",
     activeDays_other: "活跃 {{count, number}} 天",
-    day: "{{date}}：{{conversations}}",
+    afterDate: "：{{conversations}}",
     earlier: "前一年",
     later: "后一年",
     less: "少",

@@ -3,6 +3,7 @@ import type { Translation } from "./en";
 import { handbackActionsZh, handbackZh } from "./handback.zh";
 import { keepingZh } from "./keeping.zh";
 import { readingZh } from "./reading.zh";
+import { recoveryZh } from "./recovery.zh";
 import { settingsZh } from "./settings.zh";
 import { shellActionsZh, shellZh } from "./shell.zh";
 import { transferActionsZh, transferZh } from "./transfer.zh";
@@ -13,6 +14,7 @@ export const zh: Translation = {
   ...aiZh,
   ...handbackZh,
   ...keepingZh,
+  ...recoveryZh,
   ...transferZh,
   ...shellZh,
   common: {
@@ -25,16 +27,6 @@ export const zh: Translation = {
     showLess: "收起",
     copy: "复制",
     copied: "已复制",
-  },
-  agent: {
-    "claude-code": "Claude Code",
-    codex: "Codex",
-    reasonix: "Reasonix",
-    "gemini-cli": "Gemini CLI",
-    opencode: "OpenCode",
-    chatgpt: "ChatGPT",
-    "claude-ai": "Claude.ai",
-    threadkeep: "Threadkeep",
   },
   view: {
     label: "视图",

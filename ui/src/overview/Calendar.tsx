@@ -29,6 +29,8 @@ function datesOfPage(pagesBack: number): Date[] {
   return dates.filter((date) => date <= now);
 }
 
+const countLabel = (count: number) => t("overview.afterDate", { conversations: t("session.count", { count }) });
+
 export function Calendar({ days }: { days: Day[] }) {
   const [pagesBack, setPagesBack] = useState(0);
   const [cursor, setCursor] = useState(Number.POSITIVE_INFINITY);
@@ -37,6 +39,9 @@ export function Calendar({ days }: { days: Day[] }) {
   const byStart = new Map(days.map((day) => [day.start, day]));
   const active = dates.flatMap((date) => byStart.get(date.getTime()) ?? []);
   const most = Math.max(1, ...active.map((day) => day.sessions));
+  // Translating for each day would be half of the time that the page takes.
+  const counts = [...new Set([0, ...active.map((day) => day.sessions)])];
+  const countLabels = new Map(counts.map((count) => [count, countLabel(count)]));
   const [first, last] = [Number(dates[0]), Number(dates.at(-1))];
   const hasEarlier = (days[0]?.start ?? first) < first;
   const within = (index: number) => Math.max(0, Math.min(dates.length - 1, index));
@@ -76,10 +81,7 @@ export function Calendar({ days }: { days: Day[] }) {
           const [at, column] = [date.getTime(), Math.floor(index / 7) + 2];
           const day = byStart.get(at);
           const count = day?.sessions ?? 0;
-          const label = t("overview.day", {
-            date: formatDate(at, "date"),
-            conversations: t("session.count", { count }),
-          });
+          const label = formatDate(at, "date") + countLabels.get(count);
           return [
             index < 6 && index % 2 === 0 && (
               <span key={`weekday ${at}`} className="weekday" style={{ gridArea: `${index + 2} / 1` }} aria-hidden>

@@ -13,6 +13,7 @@ import { focusWhenShown } from "../components/focus";
 import { WorkspaceLabel } from "../components/WorkspaceLabel";
 import { formatNumber, formatRoughly } from "../i18n/format";
 import { useNavigation } from "../state/navigation";
+import { asLiteral } from "../text/display";
 import { Calendar } from "./Calendar";
 import { Shares } from "./Shares";
 
@@ -21,7 +22,7 @@ function close() {
   focusWhenShown("list");
 }
 
-export default function OverviewPage() {
+export function OverviewPage() {
   const { data: overview, error, refetch } = useQuery(queries.overview());
   const page = useRef<HTMLElement>(null);
   useEffect(() => page.current?.focus(), []);
@@ -58,7 +59,7 @@ function Figures({ total, days, agents, models, workspaces }: Overview) {
         />
         <Shares
           name={t("overview.models")}
-          rows={models.map(({ model, share }) => ({ label: model, filter: { model }, share }))}
+          rows={models.map(({ model, share }) => ({ label: asLiteral(model), filter: { model }, share }))}
         />
         <Shares
           name={t("overview.workspaces")}

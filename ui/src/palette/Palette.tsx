@@ -9,7 +9,7 @@ import type { Context } from "../actions/subject";
 import { queries } from "../api/queries";
 import type { SessionSummary } from "../bindings";
 import { AgentLabel } from "../components/AgentLabel";
-import { closeDialogThen, Dialog } from "../components/Dialog";
+import { Dialog } from "../components/Dialog";
 import { InlineError } from "../components/EmptyState";
 import { focusWhenShown } from "../components/focus";
 import { LIFECYCLE_ICONS } from "../components/icons";
@@ -17,6 +17,7 @@ import { describeChord } from "../components/keyboard";
 import { TextField } from "../components/TextField";
 import { WorkspaceLabel } from "../components/WorkspaceLabel";
 import { formatWhen, sessionTitle } from "../i18n/format";
+import { closeDialogThen } from "../state/dialog";
 import { openSession } from "../state/navigation";
 
 interface Option {

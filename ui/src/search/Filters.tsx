@@ -1,15 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { t } from "i18next";
 import { queries } from "../api/queries";
-import type { Agent, SearchRole } from "../bindings";
+import type { SearchRole } from "../bindings";
 import { TextField } from "../components/TextField";
-import { en } from "../i18n/en";
+import { AGENT_NAMES, AGENTS } from "../i18n/agents";
 import { workspaceName } from "../i18n/format";
 import { ChoiceChip, FormChip, ToggleChip } from "./Chip";
 import { setControls, useControls } from "./controls";
 import { DateChip } from "./DateChip";
 
-const AGENTS = Object.keys(en.agent) as Agent[];
 const ROLES: SearchRole[] = ["user", "assistant", "tool"];
 
 export function Filters() {
@@ -20,7 +19,7 @@ export function Filters() {
       <ChoiceChip
         name={t("searchFilter.agent")}
         any={t("searchFilter.anyAgent")}
-        choices={AGENTS.map((agent) => [agent, t(`agent.${agent}`)])}
+        choices={AGENTS.map((agent) => [agent, AGENT_NAMES[agent]])}
         value={filter.agent}
         onChoose={(agent) => setControls({ filter: { agent } })}
       />

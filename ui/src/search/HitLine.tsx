@@ -1,13 +1,13 @@
-import { useQuery } from "@tanstack/react-query";
 import { t } from "i18next";
-import type { ReactNode } from "react";
-import { queries } from "../api/queries";
+import { memo, type ReactNode } from "react";
 import type { SearchHit } from "../bindings";
 import { AgentLabel } from "../components/AgentLabel";
-import { formatWhen, workspaceName } from "../i18n/format";
+import { useWorkspaceName } from "../components/WorkspaceLabel";
+import { formatWhen } from "../i18n/format";
 import { Line } from "../sidebar/Line";
 import type { Lines } from "../sidebar/lines";
 import type { Match } from "../state/navigation";
+import { asProse } from "../text/display";
 import { RowTitle } from "../title/RowTitle";
 
 export interface HitEntry {
@@ -23,30 +23,33 @@ function marked({ snippet, highlights }: SearchHit): ReactNode[] {
   const pieces: ReactNode[] = [];
   let position = 0;
   for (const { start, end } of highlights) {
-    const before = snippet.slice(position, start);
+    const before = asProse(snippet.slice(position, start));
     const isTooLong = position === 0 && before.length > LEAD;
     pieces.push(
       isTooLong ? `…${[...before].slice(-LEAD).join("")}` : before,
-      <mark key={start}>{snippet.slice(start, end)}</mark>,
+      <mark key={start}>{asProse(snippet.slice(start, end))}</mark>,
     );
     position = end;
   }
-  return [...pieces, snippet.slice(position)];
+  return [...pieces, asProse(snippet.slice(position))];
 }
 
-export function HitLine({ lines, index, entry }: { lines: Lines; index: number; entry: HitEntry }) {
+interface HitLineProps {
+  lines: Lines;
+  index: number;
+  entry: HitEntry;
+}
+
+export const HitLine = memo(function HitLine({ lines, index, entry }: HitLineProps) {
   const hit = entry.session;
-  const { data: workspace } = useQuery({
-    ...queries.workspaces("all"),
-    select: (workspaces) => workspaces.find((it) => it.workspaceId === hit.workspaceId),
-  });
+  const workspace = useWorkspaceName(hit.workspaceId);
   const isTitleMatch = hit.messageId === null;
   const notes = [
     hit.lifecycle === "archived" && t("view.archived"),
     hit.parent && t("session.subagent"),
     hit.place?.retracted && t("history.retractedShort"),
     hit.place && hit.place.partKind !== "text" && t(`part.${hit.place.partKind}`),
-    workspace && workspaceName(workspace),
+    workspace,
   ];
   return (
     <Line className="line hit" {...{ lines, index, entry }} aria-level={1}>
@@ -59,4 +62,4 @@ export function HitLine({ lines, index, entry }: { lines: Lines; index: number; 
       </div>
     </Line>
   );
-}
+});

@@ -6,9 +6,9 @@ import { useEffect, useState } from "react";
 import { IconButton } from "../components/Button";
 import { describeChord } from "../components/keyboard";
 import { TextField } from "../components/TextField";
+import { SyntaxHelp } from "../deferred";
 import { focusOn, landmarks, setQuery, useNavigation } from "../state/navigation";
 import { clearFilters, setControls, useControls } from "./controls";
-import { SyntaxHelp } from "./SyntaxHelp";
 
 /** Searches as the user types. `onLeave` takes the focus down to the list. */
 export function SearchBox({ onLeave }: { onLeave: () => void }) {

@@ -8,7 +8,7 @@ import { Button } from "../components/Button";
 import { EmptyState, ErrorState, InlineError, LoadingState } from "../components/EmptyState";
 import { List, type ListHandle } from "../sidebar/List";
 import type { Lines } from "../sidebar/lines";
-import { focusOn } from "../state/navigation";
+import { focusOn, useNavigation } from "../state/navigation";
 import { selectAll } from "../state/selection";
 import { clearFilters, hasFilters, useControls } from "./controls";
 import { Filters } from "./Filters";
@@ -17,7 +17,6 @@ import { useSearch } from "./useSearch";
 
 interface SearchResultsProps {
   view: Lifecycle;
-  query: string;
   ref: Ref<ListHandle>;
 }
 
@@ -35,7 +34,8 @@ function selectResults() {
   focusOn("list");
 }
 
-function Results({ view, query, ref }: SearchResultsProps) {
+function Results({ view, ref }: SearchResultsProps) {
+  const query = useNavigation((navigation) => navigation.query);
   const { search, params, entries, isCurrent, isScanning, isStopped, toggleScan, loadMore } = useSearch(view, query);
   const { data, error, refetch, hasNextPage } = search;
   const isFiltered = useControls(hasFilters);

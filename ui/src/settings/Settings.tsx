@@ -2,21 +2,11 @@ import "./settings.css";
 
 import { t } from "i18next";
 import { Tabs } from "radix-ui";
-import { Suspense } from "react";
-import { create } from "zustand";
-import { Dialog, openDialog } from "../components/Dialog";
+import { Dialog } from "../components/Dialog";
+import { usePane } from "./openSettings";
 import { PANES, type PaneId } from "./panes";
 
-/** Kept outside the dialog, which comes back on the same pane. */
-const usePane = create<{ pane?: PaneId }>(() => ({}));
-
-/** Opens Settings at `pane`, or where it was left. */
-export function openSettings(pane?: PaneId) {
-  if (pane) usePane.setState({ pane });
-  openDialog(<Settings />);
-}
-
-function Settings() {
+export function Settings() {
   const pane = usePane((state) => state.pane) ?? PANES[0]?.id;
   return (
     <Dialog title={t("settings.title")} description={t("settings.hint")}>
@@ -37,9 +27,7 @@ function Settings() {
         {PANES.map(({ id, Content }) => (
           <Tabs.Content key={id} className="settings-pane" value={id}>
             <h3>{t(`pane.${id}`)}</h3>
-            <Suspense>
-              <Content />
-            </Suspense>
+            <Content />
           </Tabs.Content>
         ))}
       </Tabs.Root>

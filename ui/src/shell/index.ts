@@ -30,5 +30,4 @@ export function joinShell() {
   const open = () => openRequested().catch(showError);
   onHint(({ method }) => method === "open_requested" && open());
   void whenListening().then(open);
-  void import("./menus").then(({ followMenus }) => followMenus());
 }

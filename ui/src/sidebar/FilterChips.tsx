@@ -5,8 +5,10 @@ import { queries } from "../api/queries";
 import type { Lifecycle } from "../bindings";
 import { focusWhenShown } from "../components/focus";
 import { useWorkspaceName } from "../components/WorkspaceLabel";
+import { AGENT_NAMES } from "../i18n/agents";
 import { formatDate, formatNumber } from "../i18n/format";
 import { isNarrowing, type ListFilter, setListFilter, useListFilter } from "../state/listing";
+import { asLiteral } from "../text/display";
 
 export function FilterChips() {
   const filter = useListFilter();
@@ -15,8 +17,8 @@ export function FilterChips() {
   if (!isNarrowing(filter)) return null;
   return (
     <ul className="filter-chips" aria-label={t("listing.filters")}>
-      {agent && <Chip name={t(`agent.${agent}`)} without={{ agent: undefined }} />}
-      {model && <Chip name={model} without={{ model: undefined }} />}
+      {agent && <Chip name={AGENT_NAMES[agent]} without={{ agent: undefined }} />}
+      {model && <Chip name={asLiteral(model)} without={{ model: undefined }} />}
       {workspaceId && <Chip name={workspace ?? t("menu.workspace")} without={{ workspaceId: undefined }} />}
       {typeof after === "number" && (
         <Chip name={formatDate(after, "date")} without={{ after: undefined, before: undefined }} />

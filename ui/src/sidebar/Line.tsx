@@ -1,6 +1,6 @@
 import { t } from "i18next";
 import { Ellipsis } from "lucide-react";
-import { type ComponentProps, type MouseEvent, useEffect } from "react";
+import { type ComponentProps, type MouseEvent, useEffect, useState } from "react";
 import { showError } from "../actions/toasts";
 import { IconButton } from "../components/Button";
 import { hasMod } from "../components/keyboard";
@@ -25,6 +25,8 @@ export function Line({ lines, index, entry, children, ...props }: LineProps) {
   const selected = useSelection((selection) => !!entry.session && isSelected(selection, entry.key));
   const isCursor = useSelection((selection) => selection.cursor?.index === index);
   const isOpen = useNavigation((navigation) => navigation.opened?.link.targetKey === entry.key);
+  // Most lines only ever scroll past, and their button would be a third of their cost.
+  const [wasPointedAt, setPointedAt] = useState(false);
   useEffect(() => trackEntry(index, entry), [index, entry]);
 
   const showMenu = (anchor: DOMRect) => {
@@ -42,6 +44,7 @@ export function Line({ lines, index, entry, children, ...props }: LineProps) {
       aria-current={isOpen}
       data-index={index}
       data-cursor={isCursor || undefined}
+      onPointerEnter={() => setPointedAt(true)}
       onPointerDown={(event) => !isOnControl(event) && watchForDrag(event, lines, entry)}
       onClick={(event) => {
         if (isOnControl(event)) return;
@@ -59,13 +62,15 @@ export function Line({ lines, index, entry, children, ...props }: LineProps) {
       {...props}
     >
       {children}
-      <IconButton
-        icon={Ellipsis}
-        label={t("common.more")}
-        tabIndex={-1}
-        aria-haspopup="menu"
-        onClick={(event) => showMenu(event.currentTarget.getBoundingClientRect())}
-      />
+      {(wasPointedAt || isCursor) && (
+        <IconButton
+          icon={Ellipsis}
+          label={t("common.more")}
+          tabIndex={-1}
+          aria-haspopup="menu"
+          onClick={(event) => showMenu(event.currentTarget.getBoundingClientRect())}
+        />
+      )}
     </div>
   );
 }

@@ -32,7 +32,7 @@ export function List({ ref, label, lines, lineHeight, inset = 0, resetKey, onScr
   const data = useMemo(() => ({ length: lines.length }), [lines]);
 
   useEffect(() => {
-    if (resetKey !== undefined) list.current?.scrollTo(0);
+    if (resetKey !== undefined && list.current?.scrollOffset) list.current.scrollTo(0);
   }, [resetKey]);
 
   const reveal = (index: number) => {

@@ -2,51 +2,27 @@ import { useQuery } from "@tanstack/react-query";
 import { t } from "i18next";
 import { ChevronRight, ListFilter, Pin } from "lucide-react";
 import { memo, type RefObject, useMemo, useState } from "react";
-import { queries, queryClient, SESSIONS_PER_PAGE } from "../api/queries";
-import type { Lifecycle, Parent, SessionOrder, SessionSummary } from "../bindings";
+import { queries } from "../api/queries";
+import type { Lifecycle, Parent, SessionOrder } from "../bindings";
 import { AgentLabel } from "../components/AgentLabel";
 import { Button } from "../components/Button";
-import { openDialog } from "../components/Dialog";
 import { EmptyState, ErrorState, InlineError, LoadingState } from "../components/EmptyState";
 import { LIFECYCLE_ICONS, RELATION_ICONS } from "../components/icons";
 import { WorkspaceLabel } from "../components/WorkspaceLabel";
+import { ImportDialog } from "../deferred";
 import { KeptMark, MissingFolderMark } from "../handback/marks";
 import { formatBytes, formatNumber, formatWhen, sessionTitle } from "../i18n/format";
+import { openDialog } from "../state/dialog";
 import { isNarrowing, listOrder, setListFilter, useListFilter } from "../state/listing";
 import { setCollapsed, usePreferences } from "../state/preferences";
-import type { Entry } from "../state/selection";
+import { asLiteral } from "../text/display";
 import { RowTitle } from "../title/RowTitle";
-import { ImportDialog } from "../transfer/ImportDialog";
 import { useGroups } from "./groups";
 import { Line } from "./Line";
 import { List, type ListHandle } from "./List";
-import { type Group, layOut, type Section, sectionAt } from "./layout";
+import { layOut, type Section, sectionAt } from "./layout";
 import type { Lines } from "./lines";
-
-const headingEntry = ({ id, workspace }: Group): Entry => (workspace ? { key: id, workspace } : { key: id });
-const sessionEntry = (session: SessionSummary, offset: number): Entry => ({ key: session.targetKey, session, offset });
-
-/** The page that holds a group's session at `offset`, and the session's place on it. */
-function locate({ filter, first }: Group, order: SessionOrder, offset: number) {
-  const at = first + offset;
-  return { query: queries.sessions(filter, order, Math.floor(at / SESSIONS_PER_PAGE)), inPage: at % SESSIONS_PER_PAGE };
-}
-
-async function loadLines(sections: Section[], order: SessionOrder, first: number, last: number): Promise<Entry[]> {
-  const entries: Entry[] = [];
-  for (const section of sections) {
-    const { start, rows } = section;
-    if (start >= first && start <= last) entries.push(headingEntry(section));
-    const from = Math.max(0, first - start - 1);
-    let page: SessionSummary[] = [];
-    for (let offset = from; offset < Math.min(rows, last - start); offset++) {
-      const { query, inPage } = locate(section, order, offset);
-      if (offset === from || inPage === 0) page = await queryClient.fetchQuery(query);
-      if (page[inPage]) entries.push(sessionEntry(page[inPage], offset));
-    }
-  }
-  return entries;
-}
+import { headingEntry, LINE_HEIGHT, loadLines, locate, sessionEntry } from "./pages";
 
 export function SessionList({ view, ref }: { view: Lifecycle; ref: RefObject<ListHandle | null> }) {
   const { groups, error, refetch } = useGroups(view);
@@ -88,7 +64,7 @@ export function SessionList({ view, ref }: { view: Lifecycle; ref: RefObject<Lis
         ref={ref}
         label={t(`view.${view}`)}
         lines={lines}
-        lineHeight={46}
+        lineHeight={LINE_HEIGHT}
         inset={30}
         resetKey={arrangement}
         onScroll={setTop}
@@ -147,7 +123,7 @@ const HeadingLine = memo(function HeadingLine({ lines, section, index }: Section
       {...{ lines, index, entry }}
       aria-level={1}
       aria-expanded={!isCollapsed}
-      title={workspace?.root ?? undefined}
+      title={workspace?.root ? asLiteral(workspace.root) : undefined}
     >
       <Heading {...section} />
     </Line>

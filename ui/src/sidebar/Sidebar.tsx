@@ -11,8 +11,8 @@ import { type Subject, selectedSubject } from "../actions/subject";
 import { onHint } from "../api/follow";
 import { queries } from "../api/queries";
 import type { Lifecycle } from "../bindings";
+import { SearchResults } from "../deferred";
 import { SearchBox } from "../search/SearchBox";
-import { SearchResults } from "../search/SearchResults";
 import { useListFilter } from "../state/listing";
 import { showView, useNavigation } from "../state/navigation";
 import { usePreferences } from "../state/preferences";
@@ -28,7 +28,7 @@ const LEAVING_HINTS = ["session_archived", "session_restored", "session_deleted"
 
 export function Sidebar() {
   const view = useNavigation((navigation) => navigation.view);
-  const query = useNavigation((navigation) => navigation.query);
+  const isSearching = useNavigation((navigation) => navigation.query !== "");
   const width = usePreferences((preferences) => preferences.sidebarWidth);
   const list = useRef<ListHandle>(null);
   useEffect(
@@ -52,17 +52,19 @@ export function Sidebar() {
             {VIEWS.map((name) => (
               <Tabs.Trigger key={name} value={name} data-view={name}>
                 {t(`view.${name}`)}
-                {name === "archived" && !query && <MatchCount view={name} />}
+                {name === "archived" && !isSearching && <MatchCount view={name} />}
               </Tabs.Trigger>
             ))}
           </Tabs.List>
-          {!query && <MenuButton icon={ListFilter} label={t("listing.filter")} groups={["agent"]} />}
-          {!query && <MenuButton icon={ArrowUpDown} label={t("listing.arrange")} groups={["grouping", "sorting"]} />}
+          {!isSearching && <MenuButton icon={ListFilter} label={t("listing.filter")} groups={["agent"]} />}
+          {!isSearching && (
+            <MenuButton icon={ArrowUpDown} label={t("listing.arrange")} groups={["grouping", "sorting"]} />
+          )}
         </div>
-        {!query && <FilterChips />}
+        {!isSearching && <FilterChips />}
         <Tabs.Content className="sidebar-body" value={view} tabIndex={-1}>
-          {query ? (
-            <SearchResults key={view} ref={list} {...{ view, query }} />
+          {isSearching ? (
+            <SearchResults key={view} ref={list} view={view} />
           ) : (
             <SessionList key={view} ref={list} view={view} />
           )}

@@ -5,8 +5,8 @@ import { ActionButtons, MenuButton } from "../actions/ActionButtons";
 import { queries } from "../api/queries";
 import type { Progress, SyncStatus } from "../bindings";
 import { Button } from "../components/Button";
-import { openDialog } from "../components/Dialog";
-import { ProblemsDialog } from "../dialogs/ProblemsDialog";
+import { ProblemsDialog } from "../deferred";
+import { openDialog } from "../state/dialog";
 
 function describe(status?: SyncStatus): [text: string, progress?: Progress] {
   if (!status?.scanned) return [t("sync.scanning")];

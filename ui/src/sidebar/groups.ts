@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { t } from "i18next";
 import { useMemo } from "react";
-import { queries } from "../api/queries";
+import { queries, queryClient } from "../api/queries";
 import type { Lifecycle, SessionFilter, Workspace } from "../bindings";
 import { formatDate, workspaceName } from "../i18n/format";
-import { isNarrowing, useListFilter } from "../state/listing";
-import { usePreferences } from "../state/preferences";
+import { isNarrowing, type ListFilter, useListFilter } from "../state/listing";
+import { type Grouping, usePreferences } from "../state/preferences";
 import { type Group, isListed } from "./layout";
 
 const MONTHS = 24;
@@ -17,7 +17,8 @@ interface Period {
 }
 
 /** Latest first. Each ends where the one before it begins. */
-function periodsUpTo(today: Date): Period[] {
+function periodsUpTo(today: Date, grouping: Grouping): Period[] {
+  if (grouping !== "date") return [];
   const [year, month, day] = [today.getFullYear(), today.getMonth(), today.getDate()];
   const recent = (id: "today" | "yesterday" | "week", daysAgo: number) => ({
     id,
@@ -41,10 +42,28 @@ function byPeriod(counts: number[], periods: Period[], filter: SessionFilter): G
   });
 }
 
-function byWorkspace(workspace: Workspace, filter: SessionFilter): Group {
-  const { workspaceId, sessions: count } = workspace;
-  const name = workspaceName(workspace);
-  return { id: workspaceId, name, count, filter: { ...filter, workspaceId }, first: 0, workspace };
+function byWorkspace(workspaces: Workspace[], view: Lifecycle, filter: ListFilter): Group[] {
+  return workspaces
+    .filter((workspace) => (isNarrowing(filter) ? workspace.sessions > 0 : isListed(workspace, view)))
+    .map((workspace) => {
+      const { workspaceId: id, sessions: count } = workspace;
+      const own = { ...filter, lifecycle: view, workspaceId: id };
+      return { id, name: workspaceName(workspace), count, filter: own, first: 0, workspace };
+    });
+}
+
+function countsByPeriod(periods: Period[], filter: SessionFilter) {
+  const boundaries = periods.map((period) => period.from);
+  return queries.countsByActivity(filter, boundaries);
+}
+
+/** The groups that the window starts on. */
+export async function readFirstGroups(): Promise<Group[]> {
+  const [{ grouping }, lifecycle] = [usePreferences.getState(), "active" as const];
+  if (grouping === "workspace")
+    return byWorkspace(await queryClient.fetchQuery(queries.workspaces(lifecycle)), lifecycle, {});
+  const periods = periodsUpTo(new Date(), grouping);
+  return byPeriod(await queryClient.fetchQuery(countsByPeriod(periods, { lifecycle })), periods, { lifecycle });
 }
 
 /** The groups of a view, as the user has chosen to group and filter it. */
@@ -55,19 +74,15 @@ export function useGroups(view: Lifecycle) {
   const workspaces = useQuery(queries.workspaces(view, filter));
   // Each new read renders this again, so the first one after midnight moves the periods on.
   const today = new Date().setHours(0, 0, 0, 0);
-  const periods = useMemo(() => (grouping === "date" ? periodsUpTo(new Date(today)) : []), [grouping, today]);
-  const boundaries = periods.map((period) => period.from);
+  const periods = useMemo(() => periodsUpTo(new Date(today), grouping), [grouping, today]);
   const counts = useQuery({
-    ...queries.countsByActivity({ ...filter, lifecycle: view }, boundaries),
+    ...countsByPeriod(periods, { ...filter, lifecycle: view }),
     enabled: grouping !== "workspace",
   });
 
   const groups = useMemo(() => {
-    const listed = { ...filter, lifecycle: view };
-    if (grouping !== "workspace") return counts.data && byPeriod(counts.data, periods, listed);
-    return workspaces.data
-      ?.filter((workspace) => (isNarrowing(filter) ? workspace.sessions > 0 : isListed(workspace, view)))
-      .map((workspace) => byWorkspace(workspace, listed));
+    if (grouping === "workspace") return workspaces.data && byWorkspace(workspaces.data, view, filter);
+    return counts.data && byPeriod(counts.data, periods, { ...filter, lifecycle: view });
   }, [view, filter, grouping, periods, counts.data, workspaces.data]);
   const { error, refetch } = grouping === "workspace" ? workspaces : counts;
   return { groups, error, refetch };

@@ -1,5 +1,5 @@
 import type { KeyboardEvent } from "react";
-import { openMenu } from "../actions/ActionMenu";
+import { openMenu } from "../actions/menu";
 import { contextOfEntry } from "../actions/subject";
 import { showError } from "../actions/toasts";
 import { focusWhenShown } from "../components/focus";

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useLayoutEffect, useRef, useState } from "react";
+import { asLiteral, asProse } from "./display";
 
 /** TeX as MathML. It shows as its source until the renderer has loaded, and if that rejects it. */
 export function Formula({ tex, isBlock }: { tex: string; isBlock: boolean }) {
@@ -13,12 +14,12 @@ export function Formula({ tex, isBlock }: { tex: string; isBlock: boolean }) {
   const element = useRef<HTMLSpanElement>(null);
   const [isTypeset, setTypeset] = useState(false);
   useLayoutEffect(() => {
-    if (renderer && element.current) setTypeset(renderer.typeset(tex, element.current, isBlock));
+    if (renderer && element.current) setTypeset(renderer.typeset(asProse(tex), element.current, isBlock));
   }, [renderer, tex, isBlock]);
   return (
     <span className="formula" data-block={isBlock || undefined}>
       <span ref={element} />
-      {!isTypeset && <code>{tex}</code>}
+      {!isTypeset && <code>{asLiteral(tex)}</code>}
     </span>
   );
 }

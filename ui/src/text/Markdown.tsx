@@ -9,6 +9,7 @@ import { Children, type MouseEvent, memo, type ReactNode, useRef } from "react";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 import { showError } from "../actions/toasts";
 import { CodeBlock } from "./CodeBlock";
+import { asLiteral, asProse } from "./display";
 import { Formula } from "./Formula";
 import { useOffloaded } from "./offload";
 import { isQuickToParse, parseMarkdown } from "./parse";
@@ -38,7 +39,7 @@ function Fence({ node }: { node?: Element }) {
 }
 
 function Code({ className, children }: { className?: string; children?: ReactNode }) {
-  if (!className) return <code>{children}</code>;
+  if (!className) return <code>{asLiteral(String(children))}</code>;
   return <Formula tex={String(children)} isBlock={className !== "math-in-text"} />;
 }
 
@@ -46,7 +47,7 @@ const components: Partial<Components> = {
   a: ({ href, children }) => <Link href={href}>{children}</Link>,
   img: ({ src, alt }) => (
     <Link href={src}>
-      <Image /> {alt || t("part.image")}
+      <Image /> {asProse(alt ?? "") || t("part.image")}
     </Link>
   ),
   code: Code,
@@ -78,6 +79,6 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
 });
 
 function Rendered({ text, tree }: { text: string; tree?: Root | null }) {
-  if (!tree) return <div className={tree === null ? "plain" : "plain loading-state"}>{text}</div>;
+  if (!tree) return <div className={tree === null ? "plain" : "plain loading-state"}>{asProse(text)}</div>;
   return <div className="markdown">{toJsxRuntime(tree, { Fragment, jsx, jsxs, components, passNode: true })}</div>;
 }

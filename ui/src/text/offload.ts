@@ -9,24 +9,31 @@ export interface Job {
 }
 
 const PATIENCE_MS = 5_000;
+/** An unused worker holds some tens of megabytes. */
+const IDLE_MS = 20_000;
 
 let worker: Worker | undefined;
+let timer: ReturnType<typeof setTimeout> | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 
 function run(job: Job): Promise<Root | null> {
   worker ??= new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
   const running = worker;
   return new Promise((resolve) => {
-    const giveUp = () => {
+    const end = () => {
       clearTimeout(timer);
       running.terminate();
       worker = undefined;
       resolve(null);
     };
-    const timer = setTimeout(giveUp, PATIENCE_MS);
-    running.onerror = giveUp;
-    running.onmessage = ({ data }: MessageEvent<Root | null>) => {
+    const endAfter = (milliseconds: number) => {
       clearTimeout(timer);
+      timer = setTimeout(end, milliseconds);
+    };
+    endAfter(PATIENCE_MS);
+    running.onerror = end;
+    running.onmessage = ({ data }: MessageEvent<Root | null>) => {
+      endAfter(IDLE_MS);
       resolve(data);
     };
     running.postMessage(job);

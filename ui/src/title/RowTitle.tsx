@@ -7,7 +7,7 @@ import { EditableTitle } from "./EditableTitle";
 /** A title in the sidebar. It gets a tooltip only when it is cut off. */
 export function RowTitle({ session, children }: { session: SessionLink; children?: ReactNode }) {
   const explain = ({ currentTarget: name }: PointerEvent<HTMLElement>) => {
-    name.title = name.scrollWidth > name.clientWidth ? session.title : "";
+    name.title = name.scrollWidth > name.clientWidth ? sessionTitle(session) : "";
   };
   return (
     <div className="line-title">

@@ -2,11 +2,12 @@ import { t } from "i18next";
 import { toast } from "sonner";
 import { describeSubject, type Subject } from "../actions/subject";
 import { commands } from "../bindings";
-import { closeDialog, Dialog, DialogButtons } from "../components/Dialog";
+import { Dialog, DialogButtons } from "../components/Dialog";
 import { Refusal, Submit } from "../forms/controls";
 import { PathField } from "../forms/PathField";
 import { useTask } from "../forms/useTask";
 import { formatBytes } from "../i18n/format";
+import { closeDialog } from "../state/dialog";
 import { nameForToday, useDestination } from "./useDestination";
 
 /** Backs up `subject`, or the whole library. */

@@ -4,9 +4,9 @@ import { listen, TauriEvent } from "@tauri-apps/api/event";
 import { t } from "i18next";
 import { Import } from "lucide-react";
 import { useEffect, useState } from "react";
-import { openDialog } from "../components/Dialog";
 import { EmptyState } from "../components/EmptyState";
-import { ImportDialog } from "./ImportDialog";
+import { ImportDialog } from "../deferred";
+import { openDialog } from "../state/dialog";
 
 type Dragged = { paths: string[] };
 

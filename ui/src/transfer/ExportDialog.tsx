@@ -6,11 +6,12 @@ import { persist } from "zustand/middleware";
 import { describeSubject, type Subject } from "../actions/subject";
 import { commands, type ExportFormat, type ExportReport, type ToolDetail } from "../bindings";
 import { Button } from "../components/Button";
-import { closeDialog, Dialog, DialogButtons, openDialog } from "../components/Dialog";
+import { Dialog, DialogButtons } from "../components/Dialog";
 import { Checkbox, Refusal, Segments, Submit } from "../forms/controls";
 import { PathField } from "../forms/PathField";
 import { FailureListing, FileListing } from "../forms/Plan";
 import { useTask } from "../forms/useTask";
+import { closeDialog, openDialog } from "../state/dialog";
 import { nameForToday, useDestination } from "./useDestination";
 
 const FORMATS: ExportFormat[] = ["markdown", "html", "json"];

@@ -4,12 +4,14 @@ import { toast } from "sonner";
 import { attempt } from "../actions/operations";
 import { commands, type ImportPreview, type ImportReport, type Target } from "../bindings";
 import { Button } from "../components/Button";
-import { closeDialog, Dialog, DialogButtons, openDialog } from "../components/Dialog";
+import { Dialog, DialogButtons } from "../components/Dialog";
 import { Refusal, Submit } from "../forms/controls";
 import { PathField } from "../forms/PathField";
 import { Listing } from "../forms/Plan";
 import { useTask } from "../forms/useTask";
+import { closeDialog, openDialog } from "../state/dialog";
 import { openSession } from "../state/navigation";
+import { asLiteral } from "../text/display";
 
 /** `paths` are those dropped on the window, which are offered one after the other. */
 export function ImportDialog({ paths: [dropped = "", ...waiting] = [] }: { paths?: string[] }) {
@@ -56,7 +58,7 @@ export function ImportDialog({ paths: [dropped = "", ...waiting] = [] }: { paths
         {[...folders].map(([from, exists]) => (
           <PathField
             key={from}
-            label={from}
+            label={asLiteral(from)}
             placeholder={t(exists ? "import.folderHere" : "import.folderMissing")}
             value={mapping[from] ?? ""}
             pickers={["folder"]}
@@ -98,7 +100,7 @@ function Imported({ report, waiting }: { report: ImportReport; waiting: string[]
         {({ cause, path }) => (
           <>
             <span>{t(`cause.${cause}`)}</span>
-            <code className="muted">{path}</code>
+            <code className="muted">{asLiteral(path)}</code>
           </>
         )}
       </Listing>

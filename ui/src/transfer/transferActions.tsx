@@ -1,12 +1,10 @@
 import { FileDown, Import, Package } from "lucide-react";
 import type { Action } from "../actions/action";
 import type { Context, Subject } from "../actions/subject";
-import { openDialog } from "../components/Dialog";
+import { BundleDialog, ExportDialog, ImportDialog } from "../deferred";
+import { openDialog } from "../state/dialog";
 import { useListFilter } from "../state/listing";
 import { useNavigation } from "../state/navigation";
-import { BundleDialog } from "./BundleDialog";
-import { ExportDialog } from "./ExportDialog";
-import { ImportDialog } from "./ImportDialog";
 
 /** A workspace stands for the conversations listed under it. */
 function subjectIn({ sessions, workspace }: Context): Subject | undefined {

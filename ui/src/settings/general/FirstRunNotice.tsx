@@ -7,7 +7,7 @@ import { persist } from "zustand/middleware";
 import { Button, IconButton } from "../../components/Button";
 import { Checkbox } from "../../forms/controls";
 import { focusOn, useNavigation } from "../../state/navigation";
-import { openSettings } from "../Settings";
+import { openSettings } from "../openSettings";
 import { useStartAtLogin } from "./preferences";
 
 const useNotice = create<{ isDismissed: boolean }>()(persist((_) => ({ isDismissed: false }), { name: "first-run" }));

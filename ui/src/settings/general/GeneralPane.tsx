@@ -10,7 +10,7 @@ import { changePreferences, useLibraryPreferences, useStartAtLogin } from "./pre
 const THEMES = { system: "general.system", light: "action.themeLight", dark: "action.themeDark" } as const;
 const LANGUAGES = { system: "general.system", en: "action.languageEn", zh: "action.languageZh" } as const;
 
-export default function GeneralPane() {
+export function GeneralPane() {
   const { theme, language } = usePreferences();
   const { data: preferences, error, refetch } = useLibraryPreferences();
   const [startsAtLogin, setStartAtLogin] = useStartAtLogin();

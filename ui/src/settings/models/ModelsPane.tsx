@@ -17,7 +17,7 @@ const CUSTOM: Editing = {
   provider: { name: "", kind: "openai", base_url: "", api_key_env: null, context_window: null },
 };
 
-export default function ModelsPane() {
+export function ModelsPane() {
   const { data: settings, error, refetch } = useQuery(modelSettings());
   const [editing, edit] = useState<Editing>();
   if (error) return <ErrorState error={error} retry={refetch} />;

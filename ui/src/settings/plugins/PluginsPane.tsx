@@ -9,7 +9,7 @@ import { Button } from "../../components/Button";
 import { EmptyState, ErrorState, LoadingState } from "../../components/EmptyState";
 import { SettingsSection } from "../SettingsSection";
 
-export default function PluginsPane() {
+export function PluginsPane() {
   const { data: settings, error, refetch } = useQuery({ ...modelSettings(), refetchOnMount: "always" });
   if (error) return <ErrorState error={error} retry={refetch} />;
   if (!settings) return <LoadingState />;

@@ -8,14 +8,16 @@ import { attempt } from "../../actions/operations";
 import { keys, queryClient } from "../../api/queries";
 import { type Agent, commands, type SourceView } from "../../bindings";
 import { Button, IconButton } from "../../components/Button";
-import { openDialog } from "../../components/Dialog";
 import { InlineError, LoadingState } from "../../components/EmptyState";
 import { ProblemsDialog } from "../../dialogs/ProblemsDialog";
 import { Refusal, Segments, Submit, Switch } from "../../forms/controls";
 import { PathField } from "../../forms/PathField";
 import { useTask } from "../../forms/useTask";
 import { LOCAL_AGENTS } from "../../handback/agents";
+import { AGENT_NAMES } from "../../i18n/agents";
 import { formatBytes } from "../../i18n/format";
+import { openDialog } from "../../state/dialog";
+import { asLiteral } from "../../text/display";
 import { ImportDialog } from "../../transfer/ImportDialog";
 import { changePreferences, useLibraryPreferences } from "../general/preferences";
 import { SettingsRow, SettingsSection } from "../SettingsSection";
@@ -25,7 +27,7 @@ const SOURCES = { queryKey: [...keys.problems, "sources"], queryFn: () => comman
 
 const readAgain = () => queryClient.invalidateQueries(SOURCES);
 
-export default function SourcesPane() {
+export function SourcesPane() {
   const { data, error, refetch } = useQuery(SOURCES);
   const preferences = useLibraryPreferences();
   const [isAdding, setAdding] = useState(false);
@@ -71,9 +73,9 @@ function describe({ enabled, exists, sessions, bytes }: SourceView): string {
 
 function Source(source: SourceView) {
   const { agent, path, enabled, added, problems } = source;
-  const name = t(`agent.${agent}`);
+  const name = AGENT_NAMES[agent];
   return (
-    <SettingsRow name={name} hint={<span className="selectable">{path}</span>}>
+    <SettingsRow name={name} hint={<span className="selectable">{asLiteral(path)}</span>}>
       {problems > 0 && (
         <Button tone="link" onClick={() => openDialog(<ProblemsDialog />)}>
           <TriangleAlert />
@@ -107,7 +109,7 @@ function NewSource({ onDone }: { onDone: () => void }) {
         label={t("continueIn.agent")}
         value={agent}
         options={LOCAL_AGENTS}
-        name={(option) => t(`agent.${option}`)}
+        name={(option) => AGENT_NAMES[option]}
         onChange={setAgent}
       />
       <PathField
@@ -140,7 +142,7 @@ function Vault() {
     <SettingsSection title={t("sources.vault")} hint={t("sources.vaultHint")}>
       {error && <InlineError error={error} retry={refetch} />}
       {data?.expiringAgents.map((agent) => {
-        const label = t("sources.keep", { agent: t(`agent.${agent}`) });
+        const label = t("sources.keep", { agent: AGENT_NAMES[agent] });
         return (
           <SettingsRow key={agent} name={label}>
             <Switch label={label} checked={!data.unkeptAgents.includes(agent)} onChange={(on) => keep(agent, on)} />

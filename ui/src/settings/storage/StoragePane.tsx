@@ -5,10 +5,11 @@ import { t } from "i18next";
 import { commands, type SessionLink, type StorageUsage } from "../../bindings";
 import { AgentLabel } from "../../components/AgentLabel";
 import { Button } from "../../components/Button";
-import { closeDialog, openDialog } from "../../components/Dialog";
 import { ErrorState, LoadingState } from "../../components/EmptyState";
 import { lookup } from "../../handback/queries";
+import { AGENT_NAMES } from "../../i18n/agents";
 import { formatBytes, sessionTitle } from "../../i18n/format";
+import { closeDialog, openDialog } from "../../state/dialog";
 import { openSession, showView } from "../../state/navigation";
 import { BundleDialog } from "../../transfer/BundleDialog";
 import { SettingsRow, SettingsSection } from "../SettingsSection";
@@ -25,7 +26,7 @@ function showTrash() {
   showView("trashed");
 }
 
-export default function StoragePane() {
+export function StoragePane() {
   const { data: usage, error, refetch } = useQuery(lookup("storage", commands.storageUsage, {}));
   if (!usage) return error ? <ErrorState error={error} retry={refetch} /> : <LoadingState />;
   return (
@@ -46,7 +47,7 @@ export default function StoragePane() {
         <>
           <SettingsSection title={t("storage.agents")}>
             {usage.agents.map(({ agent, sessions, history, vault }) => (
-              <SettingsRow key={agent} name={t(`agent.${agent}`)} hint={t("session.count", { count: sessions })}>
+              <SettingsRow key={agent} name={AGENT_NAMES[agent]} hint={t("session.count", { count: sessions })}>
                 <span className="facts muted">
                   {t("storage.share", { history: formatBytes(history), vault: formatBytes(vault) })}
                 </span>
