@@ -8,8 +8,7 @@ mod crashes;
 mod files;
 mod keeping;
 mod removal;
-#[allow(dead_code, reason = "the readers' tests use the rest")]
-#[path = "../sources/support.rs"]
-mod support;
 mod titles;
 mod trimming;
+
+use threadkeep_testbed::reader as support;
