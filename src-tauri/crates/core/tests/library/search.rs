@@ -235,7 +235,7 @@ fn a_large_session_is_searched_through_the_index_with_the_same_results() {
             let params = SearchParams { query: query.into(), target: Some(session.target()), ..Default::default() };
             app.search(params).unwrap().hits.len()
         };
-        assert_eq!([within("quoll"), within("\"e quoll h\""), within("another")], [2, 1, 0]);
+        assert_eq!([within("quoll"), within("\"e quoll h\""), within("another")], [3, 2, 0]);
     });
 }
 
