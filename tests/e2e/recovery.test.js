@@ -13,10 +13,6 @@ const app = useApp((home) => {
 });
 const inLibrary = (path) => join(app.home, "library", path);
 
-async function photograph(name) {
-  if (process.env.E2E_SCREENSHOT) await app.browser.saveScreenshot(join(process.env.E2E_SCREENSHOT, `${name}.png`));
-}
-
 test("the window, several commands and a writing agent lose nothing of each other's", async () => {
   const cli = (...args) => promisify(execFile)(join(BINARIES, "threadkeep"), args, { env: app.env });
   await app.open("Why does the cart");
@@ -41,12 +37,10 @@ test("a database that is damaged at the start is kept, and one click restores th
   await app.start();
   await app.find(".recovery", "The automatic backup of");
   await app.audit("recovery");
-  await photograph("offer");
   expect(readFileSync(inLibrary("library.sqlite"), "utf8")).toBe("not a database");
 
   await app.click(".recovery button", "Restore the backup");
   await app.find(".recovery", "The library is ready again");
-  await photograph("done");
   const [keptIn] = await app.texts(".recovery code");
   expect(readFileSync(join(keptIn, "library.sqlite"), "utf8")).toBe("not a database");
   await app.click(".recovery button", "Open the library");
@@ -63,7 +57,6 @@ test("damage that background work meets takes over the window, in its language",
   rmSync(inLibrary("library.sqlite"));
   session.turn("Written while there is no database");
   await app.find(".recovery", "资料库的数据库已损坏");
-  await photograph("chinese");
   expect(existsSync(inLibrary("library.sqlite"))).toBe(false);
 
   await app.click(".recovery button", "恢复备份");
