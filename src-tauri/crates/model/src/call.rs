@@ -4,8 +4,8 @@ use crate::{Part, text};
 
 const SUMMARY_CHARS: usize = 160;
 /// The arguments that say best what a call does, most telling first.
-const TELLING_ARGUMENTS: [&str; 9] =
-    ["command", "cmd", "pattern", "query", "file_path", "path", "url", "description", "prompt"];
+const TELLING_ARGUMENTS: [&str; 10] =
+    ["command", "cmd", "pattern", "query", "file_path", "filePath", "path", "url", "description", "prompt"];
 
 impl Part {
     /// A call's command, path or query.
