@@ -3,13 +3,14 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
-use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::io::{BufRead, BufReader, BufWriter, Read, Seek, Write};
 use std::path::Path;
 
 use anyhow::Result;
 use memchr::memmem::Finder;
 use tantivy::termdict::TermMerger;
 use tantivy::{Searcher, SegmentReader};
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::index::TEXT;
 
@@ -18,11 +19,12 @@ const FILE: &str = "vocabulary";
 const UNCOVERED_WORDS: usize = 200_000;
 /// Looking up more words than this costs more than walking the dictionaries.
 const MOST_LISTED_WORDS: usize = 500;
+const CHECKSUM_BYTES: usize = 8;
 const BUFFER_BYTES: usize = 256 << 10;
 
 /// Writes the file anew if too much has been indexed since. Only for the holder of the indexer lease.
 pub fn refresh(folder: &Path, searcher: &Searcher) -> Result<()> {
-    let covered = open(folder).map(|(covered, _)| covered).unwrap_or_default();
+    let covered = Reader::open(folder).map(|reader| reader.covered).unwrap_or_default();
     let uncovered = searcher.segment_readers().iter().filter(|segment| !covered.contains(&name(segment)));
     if uncovered.map(|segment| Ok(segment.inverted_index(TEXT)?.terms().num_terms())).sum::<Result<usize>>()?
         < UNCOVERED_WORDS
@@ -31,13 +33,22 @@ pub fn refresh(folder: &Path, searcher: &Searcher) -> Result<()> {
     }
     let (draft, segments) = (folder.join(FILE).with_extension("new"), searcher.segment_readers());
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, File::create(&draft)?);
-    writeln!(out, "{}", segments.iter().map(name).collect::<Vec<_>>().join(" "))?;
+    let mut checksum = Xxh3Default::new();
+    out.write_all(&[0; CHECKSUM_BYTES])?;
+    let mut write_line = |line: &[u8]| {
+        [line, b"\n"].into_iter().try_for_each(|bytes| {
+            checksum.update(bytes);
+            out.write_all(bytes)
+        })
+    };
+    write_line(segments.iter().map(name).collect::<Vec<_>>().join(" ").as_bytes())?;
     let indexes = segments.iter().map(|segment| segment.inverted_index(TEXT)).collect::<Result<Vec<_>, _>>()?;
     let mut words = TermMerger::new(indexes.iter().map(|index| index.terms().stream()).collect::<Result<_, _>>()?);
     while words.advance() {
-        out.write_all(words.key())?;
-        out.write_all(b"\n")?;
+        write_line(words.key())?;
     }
+    out.rewind()?;
+    out.write_all(&checksum.digest().to_le_bytes())?;
     out.into_inner()?.sync_all()?;
     Ok(std::fs::rename(draft, folder.join(FILE))?)
 }
@@ -64,14 +75,15 @@ impl Listed {
 pub fn holding(folder: &Path, fragment: &str, at_end: bool) -> Option<Listed> {
     let needle = if at_end { format!("{fragment}\n") } else { fragment.to_owned() };
     let (finder, mut words) = (Finder::new(&needle), BTreeSet::new());
-    let ((covered, mut file), mut lines) = (open(folder)?, Vec::new());
+    let (Reader { mut file, covered, mut checksum, expected }, mut lines) = (Reader::open(folder)?, Vec::new());
     loop {
         lines.clear();
         lines.extend_from_slice(file.fill_buf().ok()?);
         file.consume(lines.len());
         if file.read_until(b'\n', &mut lines).ok()? == 0 && lines.is_empty() {
-            return Some(Listed { words, covered });
+            break;
         }
+        checksum.update(&lines);
         for at in finder.find_iter(&lines) {
             let start = memchr::memrchr(b'\n', &lines[..at]).map_or(0, |newline| newline + 1);
             let end = memchr::memchr(b'\n', &lines[at..]).map_or(lines.len(), |length| at + length);
@@ -81,14 +93,31 @@ pub fn holding(folder: &Path, fragment: &str, at_end: bool) -> Option<Listed> {
             }
         }
     }
+    if checksum.digest() != expected {
+        // The next indexing writes it anew.
+        let _ = std::fs::remove_file(folder.join(FILE));
+        return None;
+    }
+    Some(Listed { words, covered })
 }
 
-/// The segments that the file covers, and its words.
-fn open(folder: &Path) -> Option<(HashSet<String>, BufReader<File>)> {
-    let (mut file, mut segments) =
-        (BufReader::with_capacity(BUFFER_BYTES, File::open(folder.join(FILE)).ok()?), String::new());
-    file.read_line(&mut segments).ok()?;
-    Some((segments.split_whitespace().map(str::to_owned).collect(), file))
+/// The file is a checksum, a line with the segments that it covers, and their words.
+struct Reader {
+    file: BufReader<File>,
+    covered: HashSet<String>,
+    checksum: Xxh3Default,
+    expected: u64,
+}
+
+impl Reader {
+    fn open(folder: &Path) -> Option<Self> {
+        let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(folder.join(FILE)).ok()?);
+        let (mut expected, mut segments, mut checksum) = ([0; CHECKSUM_BYTES], String::new(), Xxh3Default::new());
+        file.read_exact(&mut expected).and_then(|()| file.read_line(&mut segments)).ok()?;
+        checksum.update(segments.as_bytes());
+        let covered = segments.split_whitespace().map(str::to_owned).collect();
+        Some(Self { file, covered, checksum, expected: u64::from_le_bytes(expected) })
+    }
 }
 
 fn name(segment: &SegmentReader) -> String {

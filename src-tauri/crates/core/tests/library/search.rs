@@ -193,6 +193,11 @@ fn fragments_are_found_through_the_vocabulary_and_a_purge_leaves_no_word_in_it()
     app.sync_now();
     assert!(home.traces_of("zqhiddenword").contains(&"file index/vocabulary".to_owned()));
     assert_eq!((app.found("iddenwor").len(), app.found("enword.ne").len()), (2, 1));
+    let vocabulary = home.library().join("index/vocabulary");
+    let sound = std::fs::read(&vocabulary).unwrap();
+    std::fs::write(&vocabulary, &sound[..sound.len() / 2]).unwrap();
+    assert_eq!(app.found("iddenwor").len(), 2, "a list that was cut short is not believed");
+    std::fs::write(&vocabulary, sound).unwrap();
     app.purge(&purged.target());
     assert_eq!((app.found("iddenwor"), home.traces_of("zqhiddenword")), (vec!["laterhiddenword".to_owned()], vec![]));
 }
