@@ -10,7 +10,7 @@ use crate::Client;
 use crate::api::*;
 use crate::failure::invalid;
 use crate::store::listing::Criteria;
-use crate::store::{Named, Sql, workspaces};
+use crate::store::{Named, Sql, usage, workspaces};
 
 const MOST_BOUNDARIES: usize = 1000;
 
@@ -75,15 +75,12 @@ fn rows(db: &Connection) -> Result<HashMap<i64, Row>> {
         Ok((id, Row { agent, workspace, prompts, updated_at, usage: Usage::default(), models }))
     })?;
     let mut rows: HashMap<_, _> = listed.into_iter().collect();
-    let sql = "SELECT iif(relation = 'subagent', parent, id), usage.model, sum(input), sum(cached), sum(output)
-               FROM usage JOIN sessions ON id = session WHERE NOT is_copy GROUP BY session, usage.model";
-    for (session, model, input, cached, output) in
-        db.all::<(Option<i64>, Option<String>, i64, i64, i64)>(sql, [], |row| row.try_into())?
-    {
-        if let Some(row) = session.and_then(|session| rows.get_mut(&session)) {
-            let [input, cached, output] = [input, cached, output].map(i64::unsigned_abs);
+    let sql = "SELECT id, parent FROM sessions WHERE relation = 'subagent'";
+    let parents: HashMap<i64, Option<i64>> = db.all(sql, [], |row| row.try_into())?.into_iter().collect();
+    for (session, model, usage) in usage::by_model(db)? {
+        if let Some(row) = parents.get(&session).unwrap_or(&Some(session)).and_then(|session| rows.get_mut(&session)) {
             let sums = [Some(&mut row.usage), model.map(|model| row.models.entry(model).or_default())];
-            sums.into_iter().flatten().for_each(|sum| add(sum, Usage { input, cached, output }));
+            sums.into_iter().flatten().for_each(|sum| add(sum, usage));
         }
     }
     Ok(rows)

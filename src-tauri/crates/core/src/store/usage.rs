@@ -1,7 +1,7 @@
 //! Tokens, by model response.
 
 use anyhow::Result;
-use rusqlite::params;
+use rusqlite::{Connection, params};
 use threadkeep_model::Usage;
 
 use super::{Sql, Tx};
@@ -36,6 +36,27 @@ pub fn record<'a>(tx: &Tx, session: i64, responses: impl Iterator<Item = (i64, O
         )?;
     }
     Ok(())
+}
+
+/// The tokens that each session counts as its own, by model.
+pub fn by_model(db: &Connection) -> Result<Vec<(i64, Option<String>, Usage)>> {
+    // Rows come by session already. Grouping them by model too would have SQLite sort them all.
+    let mut statement = db
+        .prepare_cached("SELECT session, model, input, cached, output FROM usage WHERE NOT is_copy ORDER BY session")?;
+    let (mut rows, mut sums) = (statement.query([])?, Vec::<(i64, Option<String>, Usage)>::new());
+    while let Some(row) = rows.next()? {
+        let (session, model) = (row.get(0)?, row.get_ref(1)?.as_str_or_null()?);
+        let own = sums.iter().rev().take_while(|sum| sum.0 == session).position(|sum| sum.1.as_deref() == model);
+        if own.is_none() {
+            sums.push((session, model.map(str::to_owned), Usage::default()));
+        }
+        let at = sums.len() - 1 - own.unwrap_or(0);
+        let Usage { input, cached, output } = &mut sums[at].2;
+        for (column, sum) in (2..).zip([input, cached, output]) {
+            *sum += row.get::<_, i64>(column)?.unsigned_abs();
+        }
+    }
+    Ok(sums)
 }
 
 /// Before a session goes: lets another one that holds the same responses count them.
