@@ -15,7 +15,7 @@ use crate::store::blocks::BlockReader;
 use crate::store::messages::Messages;
 use crate::store::sessions::{self, MAX_NESTING, Session};
 use crate::store::sharing::{self, Extent};
-use crate::store::{self, Sql, Tx, steps, titles};
+use crate::store::{self, Sql, Tx, projection, steps, titles};
 
 pub fn fork_session(client: &Client, params: ForkSession) -> Result<Mutation> {
     derive(&client.core, &params.target, Some(&params.turn_id), steps::validate_id(&params.operation_id)?)
@@ -76,7 +76,7 @@ fn publish(tx: &Tx, source: &Session, relation: Relation, extent: Extent, parent
         params![relation.name(), parent, call, source.model, child],
     )?;
     sharing::share(tx, source.id, child, extent)?;
-    sessions::project_messages(tx, child)?;
+    projection::project_messages(tx, child)?;
     if !source.title.is_empty() {
         titles::append(tx, child, &source.title, source.title_origin)?;
     }

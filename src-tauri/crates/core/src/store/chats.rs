@@ -10,7 +10,7 @@ use super::blocks::{BlockReader, BlockWriter};
 use super::changes::ChangeKind;
 use super::events::{self, Note, ORDER_STEP, Outline, SESSION_CONFIG};
 use super::messages::{LATEST, Messages};
-use super::{Sql, Tx, sessions, turns, usage};
+use super::{Sql, Tx, projection, turns, usage};
 use crate::ids;
 
 #[derive(Serialize, Deserialize)]
@@ -132,7 +132,7 @@ fn append(tx: &Tx, session: i64, messages: &[Message]) -> Result<()> {
         ord += ORDER_STEP;
         events::put_message(tx, session, Outline::of(message), ord, stored.place(slot), None)?;
     }
-    sessions::project_messages(tx, session)?;
+    projection::project_messages(tx, session)?;
     tx.run("UPDATE sessions SET updated_at = ? WHERE id = ?", [ids::now(), session])?;
     tx.hint(ChangeKind::History, session, None)
 }

@@ -12,6 +12,7 @@ pub mod listing;
 pub mod messages;
 mod opening;
 pub mod problems;
+pub mod projection;
 pub mod sessions;
 pub mod sharing;
 pub mod sources;

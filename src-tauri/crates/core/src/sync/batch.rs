@@ -14,7 +14,7 @@ use crate::store::changes::ChangeKind;
 use crate::store::events::{self, Outline};
 use crate::store::messages::Messages;
 use crate::store::sessions::{self, Session};
-use crate::store::{Sql, Tx, sources, turns, usage};
+use crate::store::{Sql, Tx, projection, sources, turns, usage};
 
 /// These keep a transaction near 20 ms.
 const HEAVY_BYTES: usize = 1 << 20;
@@ -96,7 +96,7 @@ impl Sealed {
                 events::restate_message(tx, standing(subject)?, ord, retracted)
             }
         })?;
-        if self.writes.is_empty() { Ok(()) } else { sessions::project_messages(tx, session) }
+        if self.writes.is_empty() { Ok(()) } else { projection::project_messages(tx, session) }
     }
 }
 

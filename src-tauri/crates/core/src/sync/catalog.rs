@@ -17,7 +17,7 @@ use crate::library::Core;
 use crate::store::changes::ChangeKind;
 use crate::store::problems::Tally;
 use crate::store::sources::{STALE, SourceRow};
-use crate::store::{Sql, Tx, sessions};
+use crate::store::{Sql, Tx, projection};
 
 #[derive(Default)]
 pub struct Catalog(RwLock<Vec<Arc<Root>>>);
@@ -251,7 +251,7 @@ fn set_missing(tx: &Tx, session: i64, address: &str, missing: bool) -> Result<()
         (missing, session, address),
     )?;
     if missing {
-        sessions::end_survey(tx, session)?;
+        projection::end_survey(tx, session)?;
         // Another copy of the file may be able to take over.
         tx.run(
             "UPDATE sources SET stamp = ? WHERE address != ? AND identity = (SELECT identity FROM sessions WHERE id = ?)",

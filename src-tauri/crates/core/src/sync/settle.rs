@@ -10,7 +10,8 @@ use threadkeep_sources::{Facts, Reading};
 use super::{Located, kin};
 use crate::store::changes::ChangeKind;
 use crate::store::problems::Tally;
-use crate::store::sessions::{self, Glance, Session};
+use crate::store::projection::{self, Glance};
+use crate::store::sessions::{self, Session};
 use crate::store::sources::{self, SourceRow};
 use crate::store::{Sql, Tx, events, titles, workspaces};
 
@@ -51,8 +52,8 @@ impl Ending {
         let facts = self.reading.as_ref().map_or(&located.found.facts, |reading| &reading.facts);
         self.take_facts(tx, &before, located, facts)?;
         match &self.glance {
-            Some(glance) => sessions::show_glance(tx, session, glance)?,
-            None => sessions::end_survey(tx, session)?,
+            Some(glance) => projection::show_glance(tx, session, glance)?,
+            None => projection::end_survey(tx, session)?,
         }
         if let Some(reading) = &self.reading {
             take_title(tx, &before, facts, located.found.owns_title)?;

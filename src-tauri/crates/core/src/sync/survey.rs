@@ -16,7 +16,7 @@ use super::batch::{Basis, Batch, Content};
 use super::settle::Ending;
 use super::stamp::FileState;
 use crate::library::Core;
-use crate::store::sessions::{self, Glance};
+use crate::store::projection::{self, Glance};
 
 /// `None` where only a full read can tell whether there is a row, or what it shows.
 pub fn prepare(core: &Core, located: &Arc<Located>, file: FileState, stop: &AtomicBool) -> Result<Option<Batch>> {
@@ -62,7 +62,7 @@ impl Sink for Survey<'_> {
     fn message(&mut self, message: Message) -> ControlFlow<()> {
         self.latest_message_at = self.latest_message_at.max(message.at);
         if message.kind == MessageKind::Prompt {
-            let (place, preview) = (self.prompts.len(), sessions::preview(&message));
+            let (place, preview) = (self.prompts.len(), projection::preview(&message));
             self.prompts.entry(message.id).or_insert((place, None)).1 = Some(preview);
         } else {
             self.retract(&message.id);
