@@ -65,29 +65,38 @@ fn opencode_import() {
     }
 }
 
-impl Home {
-    pub fn agent(&self) -> &'static dyn Handback {
+pub trait HandingBack {
+    fn agent(&self) -> &'static dyn Handback;
+    fn app(&self) -> PathBuf;
+    fn hand_over(&self, messages: &[Message], seed: &str) -> Result<Continued>;
+    fn session(&self) -> Found;
+    fn title(&self, found: &Found, title: &str) -> Result<()>;
+    fn removable(&self, found: &Found) -> Result<Vec<PathBuf>>;
+}
+
+impl HandingBack for Home {
+    fn agent(&self) -> &'static dyn Handback {
         handback::of(self.source.agent()).unwrap()
     }
 
-    pub fn app(&self) -> PathBuf {
+    fn app(&self) -> PathBuf {
         self.path.join("app")
     }
 
-    pub fn hand_over(&self, messages: &[Message], seed: &str) -> Result<Continued> {
+    fn hand_over(&self, messages: &[Message], seed: &str) -> Result<Continued> {
         let session = NewSession { messages, title: "Tidy up", folder: &self.app(), seed };
         self.agent().continue_in(&self.scope(), &session, &self.environment)
     }
 
-    pub fn session(&self) -> Found {
+    fn session(&self) -> Found {
         self.hand_over(&conversation(), "seed").unwrap().found
     }
 
-    pub fn title(&self, found: &Found, title: &str) -> Result<()> {
+    fn title(&self, found: &Found, title: &str) -> Result<()> {
         self.agent().deliver_title(&self.scope(), found, title, &self.environment)
     }
 
-    pub fn removable(&self, found: &Found) -> Result<Vec<PathBuf>> {
+    fn removable(&self, found: &Found) -> Result<Vec<PathBuf>> {
         self.agent().removable_files(&self.scope(), found, &self.environment)
     }
 }

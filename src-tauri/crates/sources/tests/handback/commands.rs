@@ -6,7 +6,7 @@ use threadkeep_model::Agent;
 use threadkeep_sources::handback::{Error, Result, ResumeCommand, Shell};
 use threadkeep_sources::{Environment, Found};
 
-use crate::agents::{home, install};
+use crate::agents::{HandingBack, home, install};
 use crate::support::Home;
 
 const HOSTILE: &[&str] = &[

@@ -7,7 +7,7 @@ use threadkeep_model::MessageKind::{Command, Compaction, Context, Instruction, I
 use threadkeep_model::{Agent, Message, Part, PartKind, TurnStatus};
 use threadkeep_sources::handback::{Error, LeftOut};
 
-use crate::agents::{ALL, call, conversation, home, message, said};
+use crate::agents::{ALL, HandingBack, call, conversation, home, message, said};
 use crate::support::{Home, Stored, snapshot};
 
 pub fn texts(stored: &Stored, kind: PartKind) -> Vec<&str> {

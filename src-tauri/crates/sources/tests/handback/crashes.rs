@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use threadkeep_model::{Agent, MessageKind};
 use threadkeep_sources::handback::{FAIL_POINTS, files};
 
-use crate::agents::{ALL, add_programs, conversation, home, said};
+use crate::agents::{ALL, HandingBack, add_programs, conversation, home, said};
 use crate::keeping::claude_with_side_files;
 use crate::support::{Home, snapshot};
 

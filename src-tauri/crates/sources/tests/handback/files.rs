@@ -6,6 +6,7 @@ use threadkeep_model::Agent;
 use threadkeep_sources::handback::Error;
 use threadkeep_sources::handback::files::{self, Creation};
 
+use crate::agents::HandingBack;
 use crate::support::{Home, snapshot};
 
 #[test]

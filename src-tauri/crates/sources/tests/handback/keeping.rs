@@ -10,7 +10,7 @@ use threadkeep_sources::Found;
 use threadkeep_sources::handback::files::{self, Creation};
 use threadkeep_sources::handback::{self, Error};
 
-use crate::agents::{ALL, home, said};
+use crate::agents::{ALL, HandingBack, home, said};
 use crate::support::{Home, snapshot};
 
 /// A session with a spilled result, a subagent and a backup of an edited file.

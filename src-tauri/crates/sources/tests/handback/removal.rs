@@ -5,7 +5,7 @@ use serde_json::json;
 use threadkeep_model::Agent;
 use threadkeep_sources::handback::{Error, files};
 
-use crate::agents::{conversation, hold_lock, home, install};
+use crate::agents::{HandingBack, conversation, hold_lock, home, install};
 use crate::keeping::claude_with_side_files;
 use crate::support::{lines, snapshot};
 

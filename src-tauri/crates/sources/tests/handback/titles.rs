@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 use threadkeep_model::Agent;
 use threadkeep_sources::handback::Error;
 
-use crate::agents::{hold_lock, home, install};
+use crate::agents::{HandingBack, hold_lock, home, install};
 use crate::support::snapshot;
 
 const TITLE: &str = r#"新 "title" <&> \ $(x)"#;

@@ -2,7 +2,7 @@ use threadkeep_model::MessageKind::{Compaction, Prompt, Reply, ToolOutput};
 use threadkeep_model::{Agent, Message, Part, PartKind};
 use threadkeep_sources::handback::LeftOut;
 
-use crate::agents::{ALL, call, home, message, said};
+use crate::agents::{ALL, HandingBack, call, home, message, said};
 use crate::continuing::{assert_paired, texts};
 use crate::support::Stored;
 
