@@ -3,11 +3,11 @@ import { createStore } from "zustand";
 import { errorCode } from "../api/errors";
 import type { HistoryWindow, HistoryWindowParams, MessageView } from "../bindings";
 
-export type Position = Pick<HistoryWindowParams, "messageId" | "cursor" | "direction" | "limit">;
+type Position = Pick<HistoryWindowParams, "messageId" | "cursor" | "direction" | "limit">;
 
 export type Side = "older" | "newer";
 
-export interface Loaded {
+interface Loaded {
   messages: MessageView[];
   older: string | null;
   newer: string | null;

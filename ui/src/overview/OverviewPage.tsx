@@ -81,7 +81,7 @@ function Totals({ sessions, prompts, usage }: Share) {
       {Object.entries(totals).map(([name, value]) => (
         <div key={name} title={formatNumber(value)}>
           <dt className="muted truncate">{t(`overview.${name as keyof typeof totals}`)}</dt>
-          <dd>{value < 100_000 ? formatNumber(value) : formatRoughly(value)}</dd>
+          <dd>{name in usage ? formatRoughly(value) : formatNumber(value)}</dd>
         </div>
       ))}
     </dl>

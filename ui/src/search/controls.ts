@@ -5,7 +5,7 @@ import { focusOn, searchFilter, setQuery, showView } from "../state/navigation";
 import { resetSelection } from "../state/selection";
 
 /** What the controls add to the typed query. */
-export interface Controls {
+interface Controls {
   filter: SessionFilter;
   options: SearchOptions;
   order: SearchOrder;

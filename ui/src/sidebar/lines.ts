@@ -11,7 +11,7 @@ export interface Lines {
   load: (first: number, last: number) => Promise<Entry[]>;
 }
 
-export interface Modifiers {
+interface Modifiers {
   range: boolean;
   toggle: boolean;
 }

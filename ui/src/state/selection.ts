@@ -17,7 +17,7 @@ export type Entry =
   | { key: string; workspace?: undefined; session?: undefined }
   | { key: string; session: SessionRow; workspace?: undefined; match?: Match; offset?: number };
 
-export interface SelectionState {
+interface SelectionState {
   /** With `all`, the rows that are left out; otherwise the rows that are selected. */
   rows: ReadonlyMap<string, SessionRow>;
   /** Everything in the view or search, loaded or not. */

@@ -1,4 +1,5 @@
 import "./text.css";
+import "./code.css";
 
 import { openUrl } from "@tauri-apps/plugin-opener";
 import type { Element, Root } from "hast";
