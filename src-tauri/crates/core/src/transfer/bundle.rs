@@ -135,7 +135,7 @@ impl Reader {
         let entries =
             Entries { archive, by_name: listed.into_iter().map(|entry| (entry.name.clone(), entry)).collect() };
         let Some(entry) = entries.by_name.get(MANIFEST) else { return Ok(None) };
-        ensure!(entry.size <= MAX_RECORD_BYTES, too_large());
+        ensure!(entry.size < MAX_RECORD_BYTES, too_large());
         let mut json = Vec::new();
         entries.read(MANIFEST, |input| Ok(input.read_to_end(&mut json).map_err(|_| damaged())?))?;
         let Versioned { version } = serde_json::from_slice(&json).map_err(|_| damaged())?;
