@@ -1,6 +1,6 @@
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use futures_util::StreamExt;
 use genai::adapter::AdapterKind;
 use genai::chat::{
     ChatFrameSink, ChatMessage, ChatOptions, ChatRequest, ChatStreamEvent, FrameCtx, RawFrameRef, StopReason,
@@ -10,7 +10,7 @@ use genai::{Headers, ModelIden, ServiceTarget};
 use threadkeep_model::Usage;
 use tracing::instrument::WithSubscriber;
 
-use super::{Server, failure, options};
+use super::{Server, failure, options, overrun};
 use crate::error::ensure;
 use crate::handle::{Event, Events};
 use crate::{Finish, ProviderError, ProviderKind, Request, Result, Speaker};
@@ -60,7 +60,7 @@ impl Chat {
             self.client.exec_chat_stream(self.target(), ChatRequest::new(messages.collect()), Some(&options));
         let mut stream = response.await.map_err(|error| failure::of_genai(&error))?.stream;
 
-        while let Some(event) = stream.next().await {
+        while let Some(event) = overrun::next(&mut stream, &frames.count).await? {
             let event = match event.map_err(|error| failure::of_genai(&error))? {
                 ChatStreamEvent::Chunk(chunk) => Event::Text(chunk.content),
                 ChatStreamEvent::ReasoningChunk(chunk) => Event::Reasoning(chunk.content),
@@ -108,6 +108,7 @@ impl Chat {
 /// What the raw events reveal about a stream that stops without its closing event.
 #[derive(Default)]
 struct Frames {
+    count: AtomicU64,
     began: OnceLock<()>,
     /// Some OpenAI-compatible servers end here, with no `[DONE]`.
     stop_reason: OnceLock<StopReason>,
@@ -115,6 +116,7 @@ struct Frames {
 
 impl ChatFrameSink for Frames {
     fn on_frame(&self, _: &FrameCtx, frame: RawFrameRef<'_>) {
+        self.count.fetch_add(1, Ordering::Relaxed);
         let Some(json) = frame.json() else { return };
         self.began.get_or_init(|| ());
         if let Some(reason) = json["choices"][0]["finish_reason"].as_str().filter(|reason| !reason.is_empty()) {

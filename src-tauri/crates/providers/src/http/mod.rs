@@ -4,6 +4,7 @@ mod chat;
 mod failure;
 mod model_list;
 mod options;
+mod overrun;
 
 use reqwest::redirect::Policy;
 use reqwest::{Client, NoProxy, Proxy};

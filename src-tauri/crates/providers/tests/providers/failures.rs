@@ -65,6 +65,25 @@ fn junk_is_not_taken_for_an_answer() {
 }
 
 #[test]
+fn an_event_that_never_ends_is_given_up() {
+    use std::io::Write;
+
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut fixture = Fixture::openai();
+    fixture.provider.base_url = format!("http://{}/v1", listener.local_addr().unwrap());
+    let server = thread::spawn(move || {
+        let (mut stream, _) = listener.accept().unwrap();
+        assert!(stream.read(&mut [0; 4096]).unwrap() > 0);
+        stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\ndata: ").unwrap();
+        let megabyte = vec![b'x'; 1 << 20];
+        (0..200).take_while(|_| stream.write_all(&megabyte).is_ok()).count()
+    });
+    assert_eq!(fixture.open().unwrap().stream(&hello(), |_| {}), Err(Junk));
+    let megabytes = server.join().unwrap();
+    assert!(megabytes < 200, "all of it was taken");
+}
+
+#[test]
 fn an_error_inside_a_stream_fails_it() {
     let event = |error: &str| Reply::new().text("Hi").raw(format!("event: error\ndata: {{\"error\":{error}}}\n\n"));
     check(event(r#"{"type":"overloaded_error"}"#), ServerError { retry_after: None });
