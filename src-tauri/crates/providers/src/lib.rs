@@ -50,7 +50,7 @@ pub use handle::Handle;
 pub use host::Host;
 pub use keys::{Keychain, MemoryKeychain, Secret, SystemKeychain};
 pub use model_ref::ModelRef;
-pub use plugin::PluginInfo;
+pub use plugin::{PluginInfo, replay_sidecar};
 pub use presets::{Preset, presets};
 pub use providers::Providers;
 pub use request::{ChatMessage, Delta, Finish, Reply, Request, Session, Speaker};

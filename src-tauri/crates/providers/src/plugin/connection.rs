@@ -6,12 +6,13 @@ use futures_util::StreamExt;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::mpsc::{Receiver, Sender, channel};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tokio_util::codec::{FramedRead, LinesCodec};
+use tokio_util::task::AbortOnDropHandle;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::tree::Tree;
@@ -55,6 +56,22 @@ pub(super) struct Connection {
 }
 
 impl Connection {
+    /// Also gives the lines that are to be written, and the task that reads `output`.
+    pub fn reading(
+        output: impl AsyncRead + Send + Unpin + 'static,
+        acknowledge_shutdown: oneshot::Sender<()>,
+    ) -> (Self, Receiver<String>, AbortOnDropHandle<()>) {
+        let (outgoing, to_write) = channel(QUEUE_LENGTH);
+        let (received, incoming) = channel(QUEUE_LENGTH);
+        let replies = outgoing.clone();
+        let reader = runtime::spawn(async move {
+            if let Err(error) = read_frames(output, &received, &replies, acknowledge_shutdown).await {
+                let _ = received.send(Err(error)).await;
+            }
+        });
+        (Self { outgoing, incoming, last_id: 0 }, to_write, reader)
+    }
+
     pub async fn call<T: DeserializeOwned>(&mut self, method: &str, params: Value) -> Result<T> {
         let id = self.request(method, params)?;
         loop {
@@ -107,17 +124,9 @@ impl Sidecar {
         stop: Cancel,
         tracked: TaskTrackerToken,
     ) -> (Self, Connection) {
-        let (outgoing, to_write) = channel(QUEUE_LENGTH);
-        let (received, incoming) = channel(QUEUE_LENGTH);
         let (acknowledge, acknowledged) = oneshot::channel();
-        let connection = Connection { outgoing: outgoing.clone(), incoming, last_id: 0 };
-        let writer = runtime::spawn(write_lines(input, to_write));
-        let replies = outgoing.clone();
-        let reader = runtime::spawn(async move {
-            if let Err(error) = read_frames(output, &received, &replies, acknowledge).await {
-                let _ = received.send(Err(error)).await;
-            }
-        });
+        let (connection, to_write, reader) = Connection::reading(output, acknowledge);
+        let (outgoing, writer) = (connection.outgoing.clone(), runtime::spawn(write_lines(input, to_write)));
 
         let requested = stop.clone();
         let stopped = RUNTIME.spawn(async move {
@@ -144,7 +153,10 @@ impl Sidecar {
     }
 }
 
-async fn write_lines(mut input: ChildStdin, mut lines: Receiver<String>) -> std::io::Result<()> {
+pub(super) async fn write_lines(
+    mut input: impl AsyncWrite + Unpin,
+    mut lines: Receiver<String>,
+) -> std::io::Result<()> {
     while let Some(line) = lines.recv().await {
         input.write_all(line.as_bytes()).await?;
         input.flush().await?;
@@ -153,7 +165,7 @@ async fn write_lines(mut input: ChildStdin, mut lines: Receiver<String>) -> std:
 }
 
 async fn read_frames(
-    output: ChildStdout,
+    output: impl AsyncRead + Unpin,
     received: &Sender<Result<Frame>>,
     replies: &Sender<String>,
     acknowledge_shutdown: oneshot::Sender<()>,

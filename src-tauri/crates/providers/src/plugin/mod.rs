@@ -8,6 +8,7 @@ mod listing;
 mod manifest;
 mod package;
 mod plan;
+mod replay;
 #[cfg_attr(unix, path = "tree_unix.rs")]
 #[cfg_attr(windows, path = "tree_windows.rs")]
 mod tree;
@@ -18,3 +19,4 @@ pub(crate) use launch::{Launch, Running};
 pub use listing::PluginInfo;
 pub(crate) use listing::list;
 pub(crate) use package::Package;
+pub use replay::replay_sidecar;

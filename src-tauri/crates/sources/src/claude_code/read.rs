@@ -128,7 +128,7 @@ impl Reader<'_> {
         }
         // The first versions wrote subagents into the session's own file, as chains of their own.
         let is_aside = record.is_sidechain.is_true() && !self.is_subagent;
-        if !record.uuid.is_empty() && self.state.tree.contains(hash(&record.uuid)) {
+        if self.is_repeat(&record.uuid, is_speech) {
             return Ok(());
         }
         record.is_sidechain = Maybe(Some(is_aside || self.is_subagent));
@@ -159,6 +159,12 @@ impl Reader<'_> {
             self.state.tree.add(node)?;
         }
         Ok(())
+    }
+
+    /// Speech is only dropped for a message that already has its id.
+    fn is_repeat(&self, uuid: &str, is_speech: bool) -> bool {
+        let is_in_tree = || self.state.tree.contains(hash(uuid)) && (!is_speech || self.transcript.holds(uuid));
+        !uuid.is_empty() && (self.transcript.held_before(uuid) || is_in_tree())
     }
 
     fn repeats_queued(&mut self, record: &Record, pieces: &Pieces) -> bool {

@@ -17,6 +17,8 @@ use crate::reading::walk::Walk;
 /// What a rollout's first record says.
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Header {
+    /// False while the file has no readable record.
+    pub is_known: bool,
     pub id: Option<String>,
     pub created_at: Option<i64>,
     pub first_ordinal: u64,
@@ -79,6 +81,7 @@ fn parse_header(line: &str) -> serde_json::Result<Header> {
     let spawner = || subagent["thread_spawn"]["parent_thread_id"].as_str().map(str::to_owned);
     let parent = meta.parent_thread_id.non_empty().or_else(spawner);
     Ok(Header {
+        is_known: true,
         id: meta.id.non_empty(),
         created_at: meta.timestamp.0,
         first_ordinal,

@@ -35,7 +35,11 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
     if is_start {
         thread.transcript.require_all()?;
         state.broken_chain = read_earlier_files(scope, found, &header, &mut thread)?;
-    } else if state.broken_chain.is_some_and(|known| lineage::ancestors(scope, &found.path, &header).0.len() > known) {
+        // This file may number its lines from where it branched off.
+        thread.state.highest_ordinal = None;
+    } else if !header.is_known
+        || state.broken_chain.is_some_and(|known| lineage::ancestors(scope, &found.path, &header).0.len() > known)
+    {
         return Err(ReadError::NeedsFullRead);
     }
     log.records_and_problems(BULK, |line, _, problems| {

@@ -32,6 +32,10 @@ pub struct ThreadState {
     ids: ContentIds,
     meter: Meter,
     last_line: u64,
+    pub highest_ordinal: Option<u64>,
+    /// That of earlier reads, whose lines are no longer known.
+    #[serde(skip)]
+    earlier_ordinal: Option<u64>,
     /// Hashes of this read's numbered lines.
     #[serde(skip)]
     numbered_lines: HashSet<u64>,
@@ -39,10 +43,14 @@ pub struct ThreadState {
 
 impl ThreadState {
     /// Equal lines are a repeat if they have a number, or a time and nothing between them.
-    fn is_repeat(&mut self, record: &Record, line: &str) -> bool {
+    fn is_repeat(&mut self, record: &Record, line: &str) -> Result<bool, ReadError> {
+        if record.ordinal.0.is_some() && record.ordinal.0 <= self.earlier_ordinal {
+            return Err(ReadError::NeedsFullRead);
+        }
+        self.highest_ordinal = self.highest_ordinal.max(record.ordinal.0);
         let line = hash(line);
         let follows_itself = std::mem::replace(&mut self.last_line, line) == line && record.timestamp.0.is_some();
-        follows_itself || record.ordinal.0.is_some() && !self.numbered_lines.insert(line)
+        Ok(follows_itself || record.ordinal.0.is_some() && !self.numbered_lines.insert(line))
     }
 }
 
@@ -54,6 +62,7 @@ pub struct Thread<'a> {
 impl<'a> Thread<'a> {
     pub fn new(mut state: ThreadState, transcript: Transcript<'a>) -> Self {
         state.ids.resume();
+        state.earlier_ordinal = state.highest_ordinal;
         Self { state, transcript }
     }
 
@@ -66,7 +75,7 @@ impl<'a> Thread<'a> {
             state.span.include(header.created_at);
         }
         let is_inherited = |ordinal| ordinal > header.first_ordinal && ordinal < header.own_from_ordinal;
-        if record.ordinal.0.is_some_and(is_inherited) || self.state.is_repeat(&record, line) {
+        if record.ordinal.0.is_some_and(is_inherited) || self.state.is_repeat(&record, line)? {
             return Ok(());
         }
         self.state.span.include(at);

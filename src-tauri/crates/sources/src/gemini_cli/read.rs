@@ -26,17 +26,17 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
     }
     state.is_subagent |= found.facts.parent.is_some();
     let mut replay = Replay::new(scope, &found.path, state, Transcript::new(sink, progress));
-    let mut is_damaged = false;
     log.records_and_problems(BULK, |line, _, problems| {
-        is_damaged |= !problems.is_empty();
+        replay.state.is_damaged |= !problems.is_empty();
         replay.transcript.problems_here(problems);
         replay.take(serde_json::from_str(line)?)
     })?;
     if !replay.rewordings.is_empty() {
         Log::open(scope, &found.path)?.records(|line, _| Ok(replay.reword(serde_json::from_str(line)?)?))?;
     }
+    replay.state.is_damaged |= !log.problems.is_empty();
     // Gemini CLI drops everything at a rewind to an unknown message; in a damaged file, that message was lost.
-    if !is_damaged && log.problems.is_empty() {
+    if !replay.state.is_damaged {
         replay.transcript.retract_range(0..replay.lost_rewind);
     }
     let Replay { mut state, transcript, .. } = replay;

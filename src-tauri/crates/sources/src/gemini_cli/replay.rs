@@ -35,6 +35,8 @@ pub struct State {
     pub call_id: Option<String>,
     /// Between a compression's summary and the patch that ends it.
     pub is_copying: bool,
+    /// A record could not be read.
+    pub is_damaged: bool,
     /// Hashes of the latest messages' ids and signatures, which tell a patch that changes no words.
     recent: Vec<(u64, u64)>,
     answered: Vec<u64>,

@@ -67,6 +67,10 @@ impl<'a> Database<'a> {
     }
 
     fn session_columns(&self) -> String {
+        let all = SESSION_COLUMNS.join(", ");
+        if self.snapshot.or_null("session", &all) == all {
+            return all;
+        }
         SESSION_COLUMNS.map(|column| self.snapshot.or_null("session", column)).join(", ")
     }
 

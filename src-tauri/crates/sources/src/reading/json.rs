@@ -7,14 +7,17 @@ use std::ops::Deref;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::bulk;
 
 pub const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
+
+/// Of a parsed list, whose every `{}` takes hundreds of bytes. It has room for 100,000 of any kind of item.
+const MAX_LIST_BYTES: usize = 64 << 20;
 
 /// JSON bytes as text. Invalid UTF-8 and halves of a cut emoji become U+FFFD.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -114,8 +117,15 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for ContentVisitor<T> {
         Ok(Content::Text(bulk::redeem(text).unwrap_or_else(|| text.to_owned()).into()))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(items)).map(Content::List)
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+        let mut list = Vec::new();
+        while let Some(item) = items.next_element()? {
+            if size_of_val(list.as_slice()) > MAX_LIST_BYTES {
+                return Err(A::Error::custom("the list is too long"));
+            }
+            list.push(item);
+        }
+        Ok(Content::List(list))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Self::Value, A::Error> {

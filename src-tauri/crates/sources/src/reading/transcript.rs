@@ -82,6 +82,11 @@ impl<'a> Transcript<'a> {
         self.step_of.get(&id).map_or_else(|| self.progress.recent_ids.contains(&id), |&step| self.steps[step].is_live)
     }
 
+    /// Whether this is one of the last few messages of earlier reads.
+    pub fn held_before(&self, id: &str) -> bool {
+        !self.progress.recent_ids.is_empty() && self.progress.recent_ids.contains(&hash(id))
+    }
+
     /// Fails if earlier reads sent messages, since this one cannot see them to change them.
     pub fn require_all(&self) -> Result<(), ReadError> {
         if self.progress.recent_ids.is_empty() { Ok(()) } else { Err(ReadError::NeedsFullRead) }

@@ -75,8 +75,12 @@ impl Event {
     /// `None` when there is none, or it is in a blob.
     pub fn inline_payload(&self) -> Option<Vec<u8>> {
         let json = self.payload.as_ref()?.get();
-        let decoded = serde_json::from_str::<Text>(json).ok().filter(|_| json.starts_with('"'));
-        Some(decoded.and_then(|encoded| STANDARD.decode(&*encoded).ok()).unwrap_or_else(|| json.into()))
+        let Some(quoted) = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
+            return Some(json.into());
+        };
+        // Base64 needs no escapes, so the string rarely has to be parsed.
+        let unescaped = || STANDARD.decode(&*serde_json::from_str::<Text>(json).ok()?).ok();
+        Some(STANDARD.decode(quoted).ok().or_else(unescaped).unwrap_or_else(|| json.into()))
     }
 }
 

@@ -66,6 +66,9 @@ impl<'a> Entry<'a> {
         let entry: Self = serde_json::from_str(line)?;
         match entry.schema() {
             Ok(Some(own)) if own != schema => Err(Fault::Problem(Cause::UnsupportedVersion)),
+            Ok(Some(_)) if &*entry.r#type == "message" && entry.id.is_empty() => {
+                Err(Fault::Problem(Cause::BrokenRecord))
+            }
             Ok(Some(_)) => Ok(entry),
             Ok(None) => Ok(Self::default()),
             Err(cause) => Err(Fault::Problem(cause)),
