@@ -8,8 +8,12 @@ mod crashes_in_agent_folders;
 mod export;
 #[cfg(unix)]
 mod faults;
+#[cfg(target_os = "linux")]
+mod import_limits;
 #[cfg(unix)]
 mod inert;
+#[cfg(target_os = "linux")]
+mod limits;
 #[cfg(feature = "failpoints")]
 mod listing_stage;
 mod mcp;
