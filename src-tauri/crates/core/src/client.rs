@@ -8,7 +8,7 @@ use serde_json::Value;
 use threadkeep_model::{Error, ErrorCode};
 
 use crate::api::*;
-use crate::failure::classify;
+use crate::failure::{blame_disk, classify};
 use crate::library::Core;
 use crate::ops;
 use crate::resources::Use;
@@ -54,7 +54,7 @@ macro_rules! define_methods {
                 $(#[$doc])*
                 pub fn $name(&self, params: $params) -> Result<$output, Error> {
                     Use::note(&self.core);
-                    guarded(|| ops::methods::$name(self, params))
+                    guarded(|| ops::methods::$name(self, params)).map_err(|error| blame_disk(&self.core.folder, error))
                 }
             )+
 

@@ -9,7 +9,9 @@ use threadkeep_model::{Error, ErrorCode};
 use threadkeep_providers::ProviderError;
 use threadkeep_sources::handback;
 
-use crate::folder;
+use crate::folder::{self, Folder};
+
+const NEARLY_FULL_BYTES: u64 = 4 << 20;
 
 const DISK_FULL: &str = "The disk is full. Free some space and try again.";
 const READ_ONLY: &str = "A file could not be written: it is read-only, or you lack permission.";
@@ -80,6 +82,15 @@ fn recognise(cause: &(dyn std::error::Error + 'static)) -> Option<Error> {
         _ if folder::is_read_only(error) => Some(ErrorCode::OperationFailed.because(READ_ONLY)),
         _ => None,
     }
+}
+
+/// Libraries wrap the system's error in many ways, so a failure with no known cause is put down to a disk that is full.
+pub fn blame_disk(folder: &Folder, error: Error) -> Error {
+    let is_unexplained = error.message == Error::from(ErrorCode::OperationFailed).message;
+    if is_unexplained && fs2::available_space(folder.path()).is_ok_and(|bytes| bytes < NEARLY_FULL_BYTES) {
+        return Error { message: DISK_FULL, ..error };
+    }
+    error
 }
 
 pub fn disk_full() -> Error {

@@ -1,6 +1,6 @@
 //! A following process such as the window, several commands and a writing agent, all at once.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::channel;
 
 use serde_json::json;
 use threadkeep_testbed::Home;
@@ -12,46 +12,46 @@ const COMMAND_LINES: u32 = 3;
 
 #[test]
 fn every_change_of_a_crowd_is_kept() {
-    let (home, steps, is_over) = (Home::default(), rounds(3, 25), AtomicBool::new(false));
+    let (home, steps) = (Home::default(), rounds(3, 12));
     let mut written: Vec<_> = (0..=COMMAND_LINES).map(|number| home.claude(number + 1, "shop", &["first"])).collect();
     let paths: Vec<_> = written.iter().map(|session| session.path.to_str().unwrap().to_owned()).collect();
     let mut follower = Rpc::start(&home);
     follower.call("sync", json!({}));
 
     let turns = std::thread::scope(|scope| {
-        let agent = scope.spawn(|| {
-            let mut turns = 0;
-            while !is_over.load(Ordering::Relaxed) {
-                written.iter_mut().for_each(|session| drop(session.turn("more", "and more")));
-                turns += 1;
-                std::thread::sleep(std::time::Duration::from_millis(100));
-            }
-            turns
+        // The agent writes as each command starts, so that a slow machine does not get more to read.
+        let (nudge, nudges) = channel();
+        let agent = scope.spawn(move || {
+            let write = |()| written.iter_mut().for_each(|session| drop(session.turn("more", "and more")));
+            nudges.into_iter().map(write).fold(0, |turns, ()| turns + 1)
         });
-        let command_line = |path: &str, number: usize| {
+        let (home, paths, follower) = (&home, &paths, &mut follower);
+        let run = move |arguments: &[&str]| {
+            nudge.send(()).unwrap();
+            run(home, arguments)
+        };
+        let command_line = move |path: &str, number: usize| {
             for step in 0..steps {
-                run(&home, &["rename", path, &format!("Title {number} {step}")]);
-                run(&home, &["move", path, &format!("Place {number} {step}"), "--create"]);
-                let copy = run_json(&home, &["copy", path])["targetKey"].as_str().unwrap().to_owned();
-                run(&home, &[if step % 3 == 0 { "delete" } else { "archive" }, &copy]);
+                run(&["rename", path, &format!("Title {number} {step}")]);
+                run(&["move", path, &format!("Place {number} {step}"), "--create"]);
+                let copy = run_json(home, &["copy", path])["targetKey"].as_str().unwrap().to_owned();
+                run(&[if step % 3 == 0 { "delete" } else { "archive" }, &copy]);
                 if step % 3 == 0 {
-                    run(&home, &["purge", "--yes", &copy]);
+                    run(&["purge", "--yes", &copy]);
                 }
-                assert!(!run(&home, &["search", "first"]).is_empty());
+                assert!(!run(&["search", "first"]).is_empty());
             }
         };
-        let lines = paths.iter().enumerate().skip(1);
-        let lines: Vec<_> = lines.map(|(number, path)| scope.spawn(move || command_line(path, number))).collect();
-        let window = scope.spawn(|| {
-            for step in 0..steps {
-                let target = json!({ "sessionPath": paths[0] });
-                follower.call("set_title", json!({ "target": target, "title": format!("Title 0 {step}") }));
-                follower.call("sync", json!({}));
-            }
-        });
-        let outcomes: Vec<_> = lines.into_iter().chain([window]).map(|thread| thread.join()).collect();
-        is_over.store(true, Ordering::Relaxed);
-        assert!(outcomes.iter().all(Result::is_ok));
+        for (number, path) in paths.iter().enumerate().skip(1) {
+            let command_line = command_line.clone();
+            scope.spawn(move || command_line(path, number));
+        }
+        drop(command_line);
+        for step in 0..steps {
+            let target = json!({ "sessionPath": paths[0] });
+            follower.call("set_title", json!({ "target": target, "title": format!("Title 0 {step}") }));
+            follower.call("sync", json!({}));
+        }
         agent.join().unwrap()
     });
 

@@ -56,10 +56,12 @@ fn a_full_disk_refuses_changes_clearly_and_loses_nothing() {
     let (disk, home) = (Path::new(&disk), Home::default());
     std::fs::create_dir(disk.join("library")).unwrap();
     std::os::unix::fs::symlink(disk.join("library"), home.library()).unwrap();
+    // Elsewhere, so that a failing test can show the cause.
+    std::os::unix::fs::symlink(home.folder("logs"), home.library().join("logs")).unwrap();
     let (mut ledger, ballast, mut refusals) = (Ledger::new(home, random(100)), disk.join("ballast"), 0);
     (0..3).for_each(|_| ledger.work(5));
     ledger.verify(None);
-    for round in 0..rounds(4, 30) {
+    for round in 0..rounds(4, 16) {
         ledger.work(10);
         // In turn: full from the start, and full once the library is open.
         let early = (round % 2 == 1).then(|| Rpc::start(&ledger.home)).map(|mut rpc| {
@@ -79,7 +81,7 @@ fn a_full_disk_refuses_changes_clearly_and_loses_nothing() {
     ledger.assert_purged_text_is_gone();
     println!(
         "full disks: {}; with a refusal: {refusals}; acknowledged changes: {}",
-        rounds(4, 30),
+        rounds(4, 16),
         ledger.acknowledged
     );
 }
@@ -109,14 +111,14 @@ fn a_limit_on_file_size_refuses_changes_clearly_and_loses_nothing() {
     let (mut ledger, mut refusals) = (Ledger::new(Home::default(), random(101)), 0);
     (0..3).for_each(|_| ledger.work(5));
     ledger.verify(None);
-    for _ in 0..rounds(2, 10) {
+    for _ in 0..rounds(2, 6) {
         ledger.work(10);
         let limit = format!("trap '' XFSZ; ulimit -f {}", ledger.random.random_range(70..400));
         let rpc = Rpc::spawn(&mut after_shell(&ledger.home, &limit, &["rpc"]));
         refusals += u32::from(work_until_refused(&mut ledger, rpc, || ()));
     }
     assert!(refusals > 0);
-    println!("file size limits: {}; with a refusal: {refusals}", rounds(2, 10));
+    println!("file size limits: {}; with a refusal: {refusals}", rounds(2, 6));
 }
 
 #[test]

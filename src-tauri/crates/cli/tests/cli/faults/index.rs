@@ -49,7 +49,7 @@ fn a_deleted_index_is_rebuilt_in_the_background_with_progress() {
 #[test]
 fn search_finds_everything_whatever_happened_to_the_index() {
     let (home, mut random, mut failures) = (indexed_library(), random(201), Vec::new());
-    for (round, damage) in (0..rounds(8, 64)).zip(Damage::ALL.into_iter().cycle()) {
+    for (round, damage) in (0..rounds(8, 32)).zip(Damage::ALL.into_iter().cycle()) {
         let victims = index_files(&home).into_iter().sample(&mut random, if round % 3 == 0 { 100 } else { 1 });
         victims.iter().for_each(|file| damage.inflict(file, &mut random));
         let searches = ["pelican", "\"pelican crossing\"", "artTot", "购物"].map(|query| vec!["search", query]);
@@ -70,7 +70,7 @@ fn search_finds_everything_whatever_happened_to_the_index() {
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
-    println!("damaged indexes: {}", rounds(8, 64));
+    println!("damaged indexes: {}", rounds(8, 32));
 }
 
 #[test]

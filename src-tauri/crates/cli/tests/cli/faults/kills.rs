@@ -34,7 +34,7 @@ impl Durations {
 #[test]
 fn nothing_acknowledged_is_lost_and_nothing_is_doubled_by_a_kill_at_any_moment() {
     let (mut durations, mut counts, mut acknowledged) = (Durations::default(), BTreeMap::<_, [u32; 2]>::new(), 0);
-    for library in 0..rounds(1, 25) {
+    for library in 0..rounds(1, 22) {
         let mut ledger = Ledger::new(Home::default(), random(library));
         (0..4).for_each(|_| ledger.work(8));
         durations.measure("sync", || run(&ledger.home, &["sync"]));

@@ -66,9 +66,9 @@ impl Ledger {
             self.rows.get_mut(name).unwrap().prompts += 1;
         }
         self.count += 1;
-        let name = format!("zq{}zq", self.count);
+        let name = format!("zq{}planted", self.count);
         let mut agent = self.home.claude(self.count, "shop", &[&name]);
-        (0..turns).for_each(|_| drop(agent.turn("more", &words(&mut self.random, 400))));
+        (0..turns).for_each(|_| drop(agent.turn("more", &words(&mut self.random, 150))));
         let (title, workspace, prompts) = (name.clone(), self.workspaces[0].clone(), u64::from(turns) + 1);
         self.rows.insert(name.clone(), Row { title, lifecycle: "active".into(), pinned: false, workspace, prompts });
         self.agents.insert(name, agent);

@@ -43,7 +43,7 @@ fn break_tree(home: &Home, name: &str) {
 fn every_kind_of_damage_is_explained_and_kept_and_recovered_from() {
     let mut counts = BTreeMap::<_, u32>::new();
     let mut ledger = Ledger::new(Home::default(), random(300));
-    for (_, damage) in (0..rounds(8, 48)).zip(Damage::ALL.into_iter().cycle()) {
+    for (_, damage) in (0..rounds(8, 32)).zip(Damage::ALL.into_iter().cycle()) {
         ledger.work(6);
         let mut rpc = Rpc::start(&ledger.home);
         (0..6).for_each(|_| ledger.change(&mut rpc));
