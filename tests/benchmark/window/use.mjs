@@ -1,7 +1,7 @@
 // What is measured inside the page, through WebDriver.
 import { setTimeout as sleep } from "node:timers/promises";
 import { drive } from "../../e2e/support/driver.js";
-import { until } from "../lib/timing.mjs";
+import { median, until } from "../lib/timing.mjs";
 import { memoryOf } from "./memory.mjs";
 import { installProbes } from "./probes.mjs";
 
@@ -21,7 +21,7 @@ async function driven({ binary, args, env }, use) {
     await browser.execute(installProbes);
   };
   const probe = (name, ...values) => browser.execute((it, rest) => window.probes[it](...rest), name, values);
-  const settledMemory = () => sleep(2000).then(() => memoryOf(pid));
+  const settledMemory = () => sleep(1000).then(() => memoryOf(pid));
   try {
     await browser.setTimeout({ script: 120_000 });
     await ready();
@@ -52,8 +52,13 @@ export function useThreadkeep(app, queries, giant) {
   return driven(app, async ({ browser, ready, probe, settledMemory }) => {
     const [opens, memory] = [[], []];
     for (const _ of [100, 200]) {
-      opens.push(...(await probe("openNext", 100)));
-      memory.push(await settledMemory());
+      opens.push(...(await probe("openNext", 90)));
+      // One reading would depend on how long ago the garbage was collected.
+      const readings = await inTurn(Array(5).keys(), async () => {
+        opens.push(...(await probe("openNext", 2)));
+        return settledMemory();
+      });
+      memory.push(median(readings));
     }
     await browser.execute(() => document.querySelector(".list").scrollTo(0, 0));
     const sidebarFrames = await scroll(probe, ".list", 1);
