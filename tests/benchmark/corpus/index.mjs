@@ -102,7 +102,7 @@ async function generate(home, recipe) {
   /** @type {Session[]} */
   const sessions = written.map(({ session }) => session);
   const needles = written.flatMap(({ needle }) => needle ?? []);
-  if (recipe.format) FORMATS[recipe.format].finish(home, sessions);
+  if (recipe.format) await FORMATS[recipe.format].finish(home, sessions);
   return {
     seed: recipe.seed,
     bytes: sessions.reduce((sum, { bytes }) => sum + bytes, 0),

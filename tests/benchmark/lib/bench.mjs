@@ -1,5 +1,5 @@
 // What every part of the benchmark is given.
-import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { adoptedCorpus, corpusFor, mixedRecipe } from "../corpus/index.mjs";
 import { killPrograms } from "./program.mjs";
@@ -21,18 +21,15 @@ import { killPrograms } from "./program.mjs";
  * @property {(bench: Bench) => Promise<import("./report.mjs").Table[]>} measure
  */
 
-export const PARTS = Object.fromEntries(
-  Object.entries({
-    peers: "../parts/peers.mjs",
-    operations: "../parts/operations.mjs",
-    transfer: "../parts/transfer.mjs",
-    readers: "../parts/readers.mjs",
-    growth: "../parts/growth.mjs",
-    window: "../window.mjs",
-  })
-    .map(([name, path]) => /** @type {const} */ ([name, new URL(path, import.meta.url)]))
-    .filter(([, url]) => existsSync(url)),
-);
+/** @type {Record<string, string>} */
+export const PARTS = {
+  peers: "../parts/peers.mjs",
+  operations: "../parts/operations.mjs",
+  transfer: "../parts/transfer.mjs",
+  readers: "../parts/readers.mjs",
+  growth: "../parts/growth.mjs",
+  window: "../window.mjs",
+};
 
 /**
  * @template T
@@ -56,7 +53,7 @@ export async function withPart(name, options, use) {
   };
   process.on("exit", cleanUp);
   try {
-    return await use(await import(PARTS[name].href), { options, binaries, folder, scratch, corpus });
+    return await use(await import(PARTS[name]), { options, binaries, folder, scratch, corpus });
   } finally {
     process.off("exit", cleanUp);
     cleanUp();

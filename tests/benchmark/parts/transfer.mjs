@@ -1,7 +1,7 @@
 // Conversations on their way out of a library and into one.
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { CHATGPT_EXPORT } from "../corpus/formats/chatgpt.mjs";
+import { CHATGPT_EXPORT } from "../corpus/formats/containers.mjs";
 import { singleFormatRecipe } from "../corpus/index.mjs";
 import { emptyHome, flushWrites, makeHome, warm } from "../lib/home.mjs";
 import { atLeast } from "../lib/report.mjs";

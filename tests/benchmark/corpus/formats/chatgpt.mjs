@@ -1,8 +1,7 @@
-import { pack, Transcript } from "./transcript.mjs";
+import { intoChatGptExport } from "./containers.mjs";
+import { Transcript } from "./transcript.mjs";
 
-export const CHATGPT_EXPORT = "export.zip";
-
-/** One conversation of a data export, which `pack.py` joins with the others. */
+/** One conversation of a data export, which `finish` joins with the others. */
 export class ChatGpt extends Transcript {
   path = `${this.id}.json`;
   hasTools = false;
@@ -11,10 +10,7 @@ export class ChatGpt extends Transcript {
   #last = { id: this.random.uuid(), message: null, parent: null, children: [] };
   #nodes = [this.#last];
 
-  /** @type {typeof Transcript.finish} */
-  static finish(home, sessions) {
-    pack("chatgpt", home, sessions);
-  }
+  static finish = intoChatGptExport;
 
   /** @type {Transcript["user"]} */
   user(text) {

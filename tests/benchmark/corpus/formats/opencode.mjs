@@ -1,8 +1,9 @@
-import { pack, Transcript } from "./transcript.mjs";
+import { intoOpenCodeDatabase } from "./containers.mjs";
+import { Transcript } from "./transcript.mjs";
 
 const MODEL = { providerID: "anthropic", modelID: "claude-sonnet-4-5" };
 
-/** Each line is a table's name and a row, for `pack.py` to insert. */
+/** Each line is a table's name and a row, for `finish` to insert. */
 export class OpenCode extends Transcript {
   path = `${this.id}.rows`;
   #session = `ses_${this.id.replaceAll("-", "")}`;
@@ -11,10 +12,7 @@ export class OpenCode extends Transcript {
   /** The parts of the model call that is under way. @type {object[]} */
   #parts = [];
 
-  /** @type {typeof Transcript.finish} */
-  static finish(home, sessions) {
-    pack("opencode", home, sessions);
-  }
+  static finish = intoOpenCodeDatabase;
 
   /** @type {Transcript["user"]} */
   user(text, image) {

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { pack, Transcript } from "./transcript.mjs";
+import { intoFrames } from "./containers.mjs";
+import { Transcript } from "./transcript.mjs";
 
 const CODEC = "reasonix.session.linear/v4";
 
@@ -61,10 +62,7 @@ export class Reasonix extends ReasonixLegacy {
   #createdAt = this.tick();
   #seq = 0;
 
-  /** @type {typeof Transcript.finish} */
-  static finish(home, sessions) {
-    pack("frames", home, sessions);
-  }
+  static finish = intoFrames;
 
   /** @type {ReasonixLegacy["record"]} */
   record(message) {

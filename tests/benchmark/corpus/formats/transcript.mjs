@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdirSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 
@@ -33,9 +32,9 @@ export class Transcript {
 
   /**
    * Runs once every session is written.
-   * @type {(home: string, sessions: import("../index.mjs").Session[]) => void}
+   * @type {(home: string, sessions: import("../index.mjs").Session[]) => void | Promise<void>}
    */
-  static finish() {}
+  static finish = () => {};
 
   /** @type {(text: string, base64Png?: string) => void} */
   user() {}
@@ -106,10 +105,4 @@ export class Transcript {
     appendFileSync(path, Buffer.concat(this.#pending.splice(0)));
     this.#flushed = this.bytes;
   }
-}
-
-/** @type {(kind: string, home: string, sessions: import("../index.mjs").Session[]) => void} */
-export function pack(kind, home, sessions) {
-  const input = JSON.stringify(sessions.map(({ path }) => path));
-  execFileSync("python3", [join(import.meta.dirname, "pack.py"), kind, home], { input });
 }
