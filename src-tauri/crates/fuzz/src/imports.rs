@@ -47,9 +47,7 @@ fn exports() -> [Value; 3] {
         "a": node("q", "assistant", json!({"content_type": "code", "text": "1"})),
         "b": node("q", "assistant", json!({"content_type": "text", "parts": ["x\u{E200}cite\u{E202}t\u{E201}"]})),
     });
-    let said = |id: &str, parent: &str, sender: &str, content: Value| {
-        json!({"uuid": id, "parent_message_uuid": parent, "sender": sender, "content": [content], "text": "t"})
-    };
+    let said = |id: &str, parent: &str, sender: &str, content: Value| json!({"uuid": id, "parent_message_uuid": parent, "sender": sender, "content": [content], "text": "t"});
     let artifact = |input| json!({"type": "tool_use", "name": "artifacts", "input": input});
     let messages = [
         said("q", "", "human", json!({"type": "text", "text": "é"})),

@@ -38,15 +38,17 @@ impl Drop for Lock {
     }
 }
 
+/// True where the system cannot tell, so that files in use are left alone.
 pub fn is_running(pid: u32) -> bool {
-    let (mut system, pid) = (System::new(), Pid::from_u32(pid));
+    let Ok(mut system) = System::new() else { return true };
+    let pid = Pid::from_u32(pid);
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, ProcessRefreshKind::nothing());
     system.process(pid).is_some_and(|process| process.status() != ProcessStatus::Zombie)
 }
 
-/// Whether a program, or a script of that name, runs with `folder` as its working folder.
+/// Whether a program, or a script of that name, runs with `folder` as its working folder. True if unknown.
 pub fn runs_in(name: &str, folder: &Path) -> bool {
-    let mut system = System::new();
+    let Ok(mut system) = System::new() else { return true };
     let details =
         ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always).with_cwd(UpdateKind::Always);
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, details);
