@@ -16,7 +16,8 @@ note({ pids: [process.pid, ...helpers.map((helper) => helper.pid)], env: process
 function stream(streamId) {
   const chunk = (seq, text, type = "text") =>
     send({ method: "extension/provider/stream/chunk", params: { streamId, seq, chunk: { type, text } } });
-  const end = (params) => send({ method: "extension/provider/stream/end", params: { streamId, lastSeq: 3, ...params } });
+  const end = (params) =>
+    send({ method: "extension/provider/stream/end", params: { streamId, lastSeq: 3, ...params } });
   chunk(1, "Hmm", "reasoning");
   if (MODE === "crash") process.exit(1);
   if (MODE === "stall") return;
@@ -39,7 +40,8 @@ for await (const line of createInterface({ input: process.stdin })) {
   const { id, method, params, error } = JSON.parse(line);
   note({ method, params, error });
   if (MODE === "mute") continue;
-  if (method === "extension/initialize") send({ id, result: { protocolVersion: MODE === "v3" ? "3" : "2", providers } });
+  if (method === "extension/initialize")
+    send({ id, result: { protocolVersion: MODE === "v3" ? "3" : "2", providers } });
   if (method === "extension/provider/catalog") send({ id, result: { providers } });
   if (method === "extension/shutdown" && MODE !== "stall") send({ id, result: { accepted: true } });
   if (method === "extension/provider/stream/open") {
