@@ -12,6 +12,7 @@ mod settle;
 pub mod stamp;
 mod survey;
 pub mod watch;
+mod watches;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 

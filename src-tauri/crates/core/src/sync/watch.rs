@@ -9,9 +9,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use notify::event::ModifyKind;
-use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Event, EventKind};
 use threadkeep_sources::time_until_quiet;
 
+use super::watches::Watches;
 use super::{Root, pass, read};
 use crate::bus::Notice;
 use crate::config::Config;
@@ -21,8 +22,6 @@ use crate::library::Core;
 const SETTLING: Duration = Duration::from_millis(25);
 /// How often to look when the system cannot watch, or a pass failed.
 const POLLING: Duration = Duration::from_secs(3);
-/// Each try at watching a tree walks all of it.
-const RETRYING: Duration = Duration::from_secs(60);
 const WHILE_BUSY: Duration = Duration::from_millis(250);
 
 pub enum Stir {
@@ -149,85 +148,4 @@ impl Pending {
 /// A path concerns what lies in it, and what it lies in: a folder that appears may bring the wanted one along.
 fn concerns(path: &Path, wanted: &Path) -> bool {
     path.starts_with(wanted) || wanted.starts_with(path)
-}
-
-struct Watches {
-    watcher: Option<RecommendedWatcher>,
-    /// Each watched folder, with whether it is watched recursively and what it was when the watch began.
-    armed: BTreeMap<PathBuf, (bool, Option<i64>)>,
-    /// Folders that could not be watched, and when that was last tried.
-    refused: BTreeMap<PathBuf, Instant>,
-    /// Root names, each with a folder or file that matters to it.
-    interests: Vec<(String, PathBuf)>,
-}
-
-impl Watches {
-    fn new(core: &Core, sender: Sender<Stir>) -> Self {
-        let (bus, signals, config) = (core.bus.clone(), core.folder.signals(), core.folder.config());
-        let library = core.folder.path().to_owned();
-        let handler = move |event: notify::Result<Event>| match event {
-            Ok(event) if event.paths.iter().any(|path| path.starts_with(&signals)) => bus.send(Notice::Committed),
-            Ok(event) if event.need_rescan() || event.paths.contains(&config) => drop(sender.send(Stir::Everything)),
-            Ok(event) if event.paths.iter().all(|path| path.starts_with(&library)) => {}
-            Ok(event) => drop(sender.send(Stir::Files(event))),
-            Err(_) => drop(sender.send(Stir::Fault)),
-        };
-        let config = notify::Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
-        let watcher = RecommendedWatcher::new(handler, config);
-        let watcher = watcher.inspect_err(|error| tracing::warn!(%error, "files cannot be watched")).ok();
-        Self { watcher, armed: BTreeMap::new(), refused: BTreeMap::new(), interests: Vec::new() }
-    }
-
-    /// The next renewal then finds out what can still be watched.
-    fn disarm(&mut self) {
-        let Some(watcher) = &mut self.watcher else { return };
-        std::mem::take(&mut self.armed).keys().for_each(|path| drop(watcher.unwatch(path)));
-    }
-
-    /// Watches what exists, and the nearest folder above what does not. False if something cannot be watched.
-    fn renew(&mut self, core: &Core) -> bool {
-        let mut wanted = BTreeMap::from([(core.folder.signals(), false), (core.folder.path().to_owned(), false)]);
-        self.interests.clear();
-        for root in core.catalog.roots() {
-            let folders = root.folders().into_iter().map(|folder| (folder, true));
-            let files = root.catalog_files(&core.environment).into_iter().map(|file| (file, false));
-            for (path, is_folder) in folders.chain(files) {
-                let Some(base) = path.ancestors().skip(usize::from(!is_folder)).find(|base| base.is_dir()) else {
-                    continue;
-                };
-                let (Ok(resolved), Ok(rest)) = (dunce::canonicalize(base), path.strip_prefix(base)) else { continue };
-                self.interests.push((root.name.clone(), resolved.join(rest)));
-                *wanted.entry(resolved).or_default() |= base == path;
-            }
-        }
-        let Some(watcher) = &mut self.watcher else { return false };
-        let state = |path: &Path, recursive| (recursive, super::stamp::file_identity(path));
-        self.armed.retain(|path, armed| {
-            let stays = wanted.get(path).is_some_and(|&recursive| *armed == state(path, recursive));
-            if !stays {
-                let _ = watcher.unwatch(path);
-            }
-            stays
-        });
-        self.refused.retain(|_, tried| tried.elapsed() < RETRYING);
-        for (path, &recursive) in &wanted {
-            let mode = if recursive { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
-            if self.armed.contains_key(path) || self.refused.contains_key(path) {
-                continue;
-            }
-            if let Err(error) = watcher.watch(path, mode) {
-                tracing::warn!(kind = ?error.kind, "a folder cannot be watched");
-                // Half a tree's watches are of no use to us, and other programs need them.
-                let _ = watcher.unwatch(path);
-                self.refused.insert(path.clone(), Instant::now());
-                continue;
-            }
-            self.armed.insert(path.clone(), state(path, recursive));
-            if *path == core.folder.signals() {
-                // What other processes committed before this watch began woke nobody.
-                core.bus.send(Notice::Committed);
-            }
-        }
-        self.armed.len() == wanted.len()
-    }
 }
