@@ -10,7 +10,7 @@ use super::{page_size, resolve};
 use crate::Client;
 use crate::api::*;
 use crate::library::Core;
-use crate::search::{Found, Match, Matcher, Places, Position, Proposer, Query, Reach, Request, Walk};
+use crate::search::{Found, Match, Matcher, Places, Position, Proposer, Query, Reach, Request, Shortlist, Walk};
 use crate::store::blocks::BlockReader;
 use crate::store::listing::Criteria;
 use crate::store::messages::Messages;
@@ -138,17 +138,16 @@ fn within(
     );
     let (mut blocks, representative) = (BlockReader::new(db), sessions::representative(db, session)?);
     // The index knows only the messages that stand now.
-    let shortlist = (snapshot == events::latest(db)?).then(|| proposer.shortlist(db, session, &request.query));
-    let (shortlist, mut hits) = (shortlist.transpose()?.unwrap_or_default(), Vec::new());
+    let mut proposer = (snapshot == events::latest(db)?).then_some(proposer);
+    let (mut shortlist, mut hits) = (Shortlist::default(), Vec::new());
     loop {
-        let rows = messages.before(below, ROWS_PER_QUERY)?;
+        let rows = shortlist.before(&messages, below, ROWS_PER_QUERY)?;
         if rows.is_empty() || request.query.terms.is_empty() {
             return Ok(page(hits, None, true, request, params));
         }
         for row in rows {
-            if shortlist.has(row.event)
-                && let Some(found) =
-                    request.matcher.in_message(&blocks.readable(row.place)?, row.retracted, Reach::Anywhere)
+            if let Some(found) =
+                request.matcher.in_message(&blocks.readable(row.place)?, row.retracted, Reach::Anywhere)
             {
                 if hits.len() == size {
                     return Ok(page(hits, Some(seal.close(&(snapshot, below))?), true, request, params));
@@ -156,6 +155,10 @@ fn within(
                 hits.push(hit(db, session, &representative, found)?);
             }
             below = row.ord;
+        }
+        // Only now, because a common word fills the page from the newest messages sooner than the index answers.
+        if let Some(proposer) = proposer.take() {
+            shortlist = proposer.shortlist(db, session, &request.query)?;
         }
     }
 }

@@ -28,6 +28,6 @@ pub use across::{Found, Position, Walk};
 pub use index::SearchIndex;
 pub use matcher::{Match, Matcher};
 pub use places::Places;
-pub use proposer::Proposer;
+pub use proposer::{Proposer, Shortlist};
 pub use query::{Query, Reach};
 pub use request::Request;

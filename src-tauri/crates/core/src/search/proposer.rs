@@ -14,6 +14,7 @@ use super::{Query, entries, lookup, vocabulary};
 use crate::bus::Notice;
 use crate::library::Core;
 use crate::store::events::{self, Stage};
+use crate::store::messages::{MessageRow, Messages};
 use crate::store::sessions::Session;
 
 /// A smaller session is read sooner than the whole index is asked.
@@ -26,6 +27,14 @@ pub struct Shortlist(Option<HashSet<i64>>);
 impl Shortlist {
     pub fn has(&self, event: i64) -> bool {
         self.0.as_ref().is_none_or(|events| events.contains(&event))
+    }
+
+    /// Its messages before an order key, nearest first.
+    pub fn before(&self, messages: &Messages, ord: i64, limit: u32) -> Result<Vec<MessageRow>> {
+        match &self.0 {
+            Some(events) => messages.before_among(events, ord, limit),
+            None => messages.before(ord, limit),
+        }
     }
 }
 

@@ -1,12 +1,14 @@
 //! A session's messages as they stood at a snapshot.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use rusqlite::{Connection, Row, params};
 use threadkeep_model::MessageKind;
 
-use super::Sql;
 use super::body::Place;
 use super::events::{self, MESSAGE_RETRACT};
+use super::{Json, Sql};
 
 /// The snapshot that always means "now".
 pub const LATEST: i64 = i64::MAX;
@@ -69,6 +71,15 @@ impl<'a> Messages<'a> {
     /// Nearest first.
     pub fn before(&self, ord: i64, limit: u32) -> Result<Vec<MessageRow>> {
         self.range("ord < ?3 ORDER BY ord DESC", ord, limit)
+    }
+
+    /// Like `before`, in time that follows the number of `events` and not the session's length.
+    pub fn before_among(&self, events: &HashSet<i64>, ord: i64, limit: u32) -> Result<Vec<MessageRow>> {
+        let sql = format!(
+            "SELECT {COLUMNS} FROM events NOT INDEXED WHERE id IN (SELECT value FROM json_each(?6))
+             AND {HELD} AND message_kind != ?5 AND ord < ?3 ORDER BY ord DESC LIMIT +?4"
+        );
+        self.db.all(&sql, params![self.session, self.snapshot, ord, limit, self.hidden_kind, Json(events)], from_row)
     }
 
     pub fn after(&self, ord: i64, limit: u32) -> Result<Vec<MessageRow>> {

@@ -234,13 +234,16 @@ fn a_large_session_is_searched_through_the_index_with_the_same_results() {
     let mut session = home.claude(1, "shop", &["the quoll hides"]);
     home.claude(2, "shop", &["another quoll"]);
     session.reply(&format!("{} unquollable", " ".repeat(3 << 20)));
-    session.turn("nothing", "here");
+    for _ in 0..300 {
+        session.turn("nothing", "here");
+    }
+    session.turn("a last quoll", "here");
     before_and_after_indexing(&home, |app| {
         let within = |query: &str| {
             let params = SearchParams { query: query.into(), target: Some(session.target()), ..Default::default() };
             app.search(params).unwrap().hits.len()
         };
-        assert_eq!([within("quoll"), within("\"e quoll h\""), within("another")], [3, 2, 0]);
+        assert_eq!([within("quoll"), within("\"e quoll h\""), within("another")], [4, 2, 0]);
     });
 }
 
