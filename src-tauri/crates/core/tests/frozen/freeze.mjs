@@ -3,10 +3,20 @@
 import { execFileSync, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  copyFileSync,
+  createWriteStream,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { createServer } from "node:http";
-import { dirname, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { pipeline } from "node:stream/promises";
+import { zipFiles } from "node:zlib";
 
 const [binary, out] = process.argv.slice(2).map((path) => resolve(path));
 const HOME = "/tmp/frozen-home";
@@ -50,7 +60,9 @@ function claude(number, project, subagent) {
 rmSync(HOME, { recursive: true, force: true });
 mkdirSync(out, { recursive: true });
 const model = createServer((_, response) => {
-  const choices = [{ index: 0, delta: { content: "A reply that only the library has: quokka" }, finish_reason: "stop" }];
+  const choices = [
+    { index: 0, delta: { content: "A reply that only the library has: quokka" }, finish_reason: "stop" },
+  ];
   response.writeHead(200, { "content-type": "text/event-stream" });
   response.end(`data: ${JSON.stringify({ choices })}\n\ndata: [DONE]\n\n`);
 });
@@ -71,12 +83,19 @@ append(helper.path.replace(/jsonl$/, "meta.json"), JSON.stringify({ toolUseId: "
 rich.add("assistant", [{ type: "text", text: "It truncates." }]);
 const branchPoint = rich.leaf;
 rich.turn("A rewound question about the axolotl");
-const [adopted, archived, trashed, purged, vanished] = ["adopted heron", "archived ibis", "trashed jackal", "zqpurged", "vanished lemur"].map(
-  (prompt, index) => claude(index + 2, "blog").turn(prompt),
-);
+const [adopted, archived, trashed, purged, vanished] = [
+  "adopted heron",
+  "archived ibis",
+  "trashed jackal",
+  "zqpurged",
+  "vanished lemur",
+].map((prompt, index) => claude(index + 2, "blog").turn(prompt));
 const sidecar = `${HOME}/.reasonix/projects/-work-api/sessions/old.jsonl`;
 append(sidecar, '{"role":"user","content":"A legacy marmot"}\n{"role":"assistant","content":"Noted"}\n');
-append(`${sidecar}.meta`, '{"id":"old","workspace_root":"/work/api","custom_title":"From the sidecar","updated_at":"2024-05-01T10:00:00Z"}');
+append(
+  `${sidecar}.meta`,
+  '{"id":"old","workspace_root":"/work/api","custom_title":"From the sidecar","updated_at":"2024-05-01T10:00:00Z"}',
+);
 
 const child = spawn(binary, ["rpc"], { env, stdio: ["pipe", "pipe", "inherit"] });
 const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
@@ -95,7 +114,9 @@ rich.turn("The question that replaced it");
 await call("sync");
 const { turns } = await call("list_turns", { target: rich.target });
 await call("set_title", { target: rich.target, title: "Cart rounding" });
-const fork = { ref: (await call("fork_session", { target: rich.target, turnId: turns[0].turnId, operationId: "fork" })).ref };
+const fork = {
+  ref: (await call("fork_session", { target: rich.target, turnId: turns[0].turnId, operationId: "fork" })).ref,
+};
 const copy = { ref: (await call("copy_session", { target: rich.target, operationId: "copy" })).ref };
 await call("set_title", { target: fork, title: "The fork" });
 await call("set_title", { target: copy, title: "The copy" });
@@ -116,7 +137,7 @@ await call("save_draft", { target: chat, text: "An unsent draft" });
 await call("close_chat", { target: chat });
 await call("archive_session", { target: archived.target });
 await call("sync");
-execFileSync("cp", [vanished.path, `${out}/vanished.jsonl`]);
+copyFileSync(vanished.path, `${out}/vanished.jsonl`);
 rmSync(vanished.path);
 await call("sync");
 
@@ -158,6 +179,9 @@ child.stdin.end();
 await once(child, "exit");
 model.close();
 execFileSync(binary, ["check"], { env, stdio: "inherit" });
-rmSync(`${out}/home.zip`, { force: true });
-execFileSync("zip", ["-qr9XD", `${out}/home.zip`, ".", "-x", "list.json", "library/logs/*", "library/locks/*"], { cwd: HOME });
+const kept = readdirSync(HOME, { recursive: true, withFileTypes: true })
+  .filter((entry) => entry.isFile())
+  .map((entry) => relative(HOME, join(entry.parentPath, entry.name)))
+  .filter((name) => !/^(list\.json$|library\/(logs|locks)\/)/.test(name));
+await pipeline(zipFiles(kept.map((name) => [join(HOME, name), name])), createWriteStream(`${out}/home.zip`));
 rmSync(HOME, { recursive: true });

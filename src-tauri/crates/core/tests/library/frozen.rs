@@ -1,4 +1,4 @@
-//! A library and a bundle as the first release wrote them. Every later release must find them whole.
+//! A library and a bundle in each released format. Every later release must find them whole.
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +9,7 @@ use threadkeep_testbed::Home;
 
 use crate::app::{App, on};
 
+const FORMATS: [u32; 2] = [1, 2];
 const FROZEN_HOME: &str = "/tmp/frozen-home";
 const VANISHED: &str = ".claude/projects/-work-blog/00000006-0000-4000-8000-000000000000.jsonl";
 const RICH: &str = ".claude/projects/-work-shop/00000001-0000-4000-8000-000000000000.jsonl";
@@ -16,16 +17,19 @@ const RICH: &str = ".claude/projects/-work-shop/00000001-0000-4000-8000-00000000
 const LOCAL_FIELDS: &[&str] = &["workspaceId", "lifecycleGeneration", "titleVersion"];
 const SOURCE_FIELDS: &[&str] = &["sourceMissing", "canPutBack", "titleVersion"];
 
-fn frozen(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen/format-1").join(name)
+fn frozen(format: u32, name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/frozen/format-{format}")).join(name)
 }
 
 /// Unpacks the frozen home, and points the paths in its database at the new place.
-pub fn thaw() -> Home {
+pub fn thaw(format: u32) -> Home {
     let home = Home::default();
-    zip::ZipArchive::new(std::fs::File::open(frozen("home.zip")).unwrap()).unwrap().extract(home.path()).unwrap();
+    zip::ZipArchive::new(std::fs::File::open(frozen(format, "home.zip")).unwrap())
+        .unwrap()
+        .extract(home.path())
+        .unwrap();
     let db = rusqlite::Connection::open(home.library().join("library.sqlite")).unwrap();
-    assert_eq!(db.pragma_query_value(None, "user_version", |row| row.get(0)), Ok(1));
+    assert_eq!(db.pragma_query_value(None, "user_version", |row| row.get(0)), Ok(format));
     let paths = ["sessions.address", "sources.address", "sources.root", "sources.transcript"];
     for path in paths.into_iter().chain(["kept_files.path", "kept_files.anchor"]) {
         let (table, column) = path.split_once('.').unwrap();
@@ -35,8 +39,8 @@ pub fn thaw() -> Home {
     home
 }
 
-fn recorded(home: &Home) -> Value {
-    let text = std::fs::read_to_string(frozen("answers.json")).unwrap();
+fn recorded(format: u32, home: &Home) -> Value {
+    let text = std::fs::read_to_string(frozen(format, "answers.json")).unwrap();
     serde_json::from_str(&text.replace(FROZEN_HOME, home.path().to_str().unwrap())).unwrap()
 }
 
@@ -116,61 +120,67 @@ fn assert_searchable(app: &App) {
     assert_eq!((found("walrus").len(), found("zqpurged").len()), (2, 0));
 }
 
-fn assert_put_back(app: &App, home: &Home) {
+fn assert_put_back(format: u32, app: &App, home: &Home) {
     let path = home.path().join(VANISHED);
     app.put_back(on(&Target::by_path(path.to_str().unwrap()))).unwrap();
-    assert!(std::fs::read(path).unwrap() == std::fs::read(frozen("vanished.jsonl")).unwrap());
+    assert!(std::fs::read(path).unwrap() == std::fs::read(frozen(format, "vanished.jsonl")).unwrap());
 }
 
 #[test]
 fn the_frozen_library_is_whole_and_goes_on_following_its_sources() {
-    let home = thaw();
-    let (app, then) = (App::open(&home), recorded(&home));
-    for answer in then["answers"].as_array().unwrap() {
-        let method = answer["method"].as_str().unwrap();
-        assert_holds(&call(&app, method, answer["params"].clone()), &answer["result"], &[], method);
-    }
-    app.sync_now();
-    // A sidecar's version is made from its place on disk.
-    assert_holds(&contents(&app), &then["workspaces"], &["titleVersion"], "workspaces");
-    assert_searchable(&app);
-    assert_eq!(home.traces_of("zqpurged"), [""; 0]);
+    for format in FORMATS {
+        let home = thaw(format);
+        let (app, then) = (App::open(&home), recorded(format, &home));
+        for answer in then["answers"].as_array().unwrap() {
+            let method = answer["method"].as_str().unwrap();
+            assert_holds(&call(&app, method, answer["params"].clone()), &answer["result"], &[], method);
+        }
+        app.sync_now();
+        // A sidecar's version is made from its place on disk.
+        assert_holds(&contents(&app), &then["workspaces"], &["titleVersion"], "workspaces");
+        assert_searchable(&app);
+        assert_eq!(home.traces_of("zqpurged"), [""; 0]);
 
-    assert_put_back(&app, &home);
-    app.undo(UndoParams::default()).unwrap();
-    assert_eq!(app.titles(LifecycleFilter::Archived), [""; 0]);
-    let mut adopted = home.claude(2, "blog", &[]);
-    std::fs::remove_file(&adopted.path).unwrap();
-    adopted.turn("adopted heron", "About adopted heron");
-    adopted.turn("a later turn", "osprey");
-    assert_eq!((app.sync_now().sessions, app.found("osprey")), (10, vec!["adopted heron".to_owned()]));
-    app.assert_sound();
+        assert_put_back(format, &app, &home);
+        app.undo(UndoParams::default()).unwrap();
+        assert_eq!(app.titles(LifecycleFilter::Archived), [""; 0]);
+        let mut adopted = home.claude(2, "blog", &[]);
+        std::fs::remove_file(&adopted.path).unwrap();
+        adopted.turn("adopted heron", "About adopted heron");
+        adopted.turn("a later turn", "osprey");
+        assert_eq!((app.sync_now().sessions, app.found("osprey")), (10, vec!["adopted heron".to_owned()]));
+        app.assert_sound();
+    }
 }
 
 #[test]
 fn the_frozen_library_is_whole_with_no_source_to_read_again() {
-    let home = thaw();
-    let transcript = std::fs::read(home.path().join(RICH)).unwrap();
-    [".claude", ".reasonix"].iter().for_each(|agent| std::fs::remove_dir_all(home.path().join(agent)).unwrap());
-    let app = App::synced(&home);
-    assert_holds(&contents(&app), &recorded(&home)["workspaces"], SOURCE_FIELDS, "workspaces");
-    assert_searchable(&app);
+    for format in FORMATS {
+        let home = thaw(format);
+        let transcript = std::fs::read(home.path().join(RICH)).unwrap();
+        [".claude", ".reasonix"].iter().for_each(|agent| std::fs::remove_dir_all(home.path().join(agent)).unwrap());
+        let app = App::synced(&home);
+        assert_holds(&contents(&app), &recorded(format, &home)["workspaces"], SOURCE_FIELDS, "workspaces");
+        assert_searchable(&app);
 
-    app.put_back(on(&Target::by_path(home.path().join(RICH).to_str().unwrap()))).unwrap();
-    assert!(std::fs::read(home.path().join(RICH)).unwrap() == transcript);
-    app.assert_sound();
+        app.put_back(on(&Target::by_path(home.path().join(RICH).to_str().unwrap()))).unwrap();
+        assert!(std::fs::read(home.path().join(RICH)).unwrap() == transcript);
+        app.assert_sound();
+    }
 }
 
 #[test]
 fn the_frozen_bundle_is_imported_whole() {
-    let home = Home::default();
-    let app = App::open(&home);
-    let path = frozen("bundle.zip").to_str().unwrap().to_owned();
-    assert_eq!(app.import(ImportParams { path, ..Default::default() }).unwrap().problems, 0);
-    app.sync_now();
-    let except = [LOCAL_FIELDS, SOURCE_FIELDS].concat();
-    assert_holds(&contents(&app), &recorded(&home)["workspaces"], &except, "workspaces");
-    assert_searchable(&app);
-    assert_put_back(&app, &home);
-    app.assert_sound();
+    for format in FORMATS {
+        let home = Home::default();
+        let app = App::open(&home);
+        let path = frozen(format, "bundle.zip").to_str().unwrap().to_owned();
+        assert_eq!(app.import(ImportParams { path, ..Default::default() }).unwrap().problems, 0);
+        app.sync_now();
+        let except = [LOCAL_FIELDS, SOURCE_FIELDS].concat();
+        assert_holds(&contents(&app), &recorded(format, &home)["workspaces"], &except, "workspaces");
+        assert_searchable(&app);
+        assert_put_back(format, &app, &home);
+        app.assert_sound();
+    }
 }

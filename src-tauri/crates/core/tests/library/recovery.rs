@@ -27,7 +27,7 @@ fn assert_survives(home: &Home, app: App) -> App {
 
 #[test]
 fn chats_imports_forks_copies_retractions_and_the_arrangement_all_come_back() {
-    let home = thaw();
+    let home = thaw(1);
     let app = assert_survives(&home, App::open(&home));
     assert_eq!((app.found("quokka").len(), app.found("zqpurged").len()), (1, 0));
     app.undo(UndoParams::default()).unwrap();
