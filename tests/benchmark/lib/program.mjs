@@ -61,7 +61,7 @@ export class Program {
 
   /** Waits for background work to end. */
   async settle() {
-    for (let before = Number.NEGATIVE_INFINITY; this.cpuSeconds() - before > QUIET_CPU_SECONDS; ) {
+    for (let before = Number.NEGATIVE_INFINITY; this.cpuSeconds() - before > QUIET_CPU_SECONDS;) {
       before = this.cpuSeconds();
       await sleep(QUIET_MS);
     }

@@ -122,7 +122,7 @@ export function installProbes() {
       const [scroller, times] = [one(css), []];
       scroller.dispatchEvent(new WheelEvent("wheel"));
       await frame();
-      for (let last = performance.now(); times.length < frames; ) {
+      for (let last = performance.now(); times.length < frames;) {
         const room = step < 0 ? scroller.scrollTop : scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop;
         scroller.scrollTop += step;
         await frame();

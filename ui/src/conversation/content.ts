@@ -22,7 +22,7 @@ export async function readPiece(session: SessionLink, piece: Piece, offset: numb
 export async function readWhole(session: SessionLink, piece: Piece): Promise<string> {
   if (!piece.part.content) return piece.part.text;
   let text = "";
-  for (let offset: number | null = 0; offset !== null; ) {
+  for (let offset: number | null = 0; offset !== null;) {
     const read = await readPiece(session, piece, offset, 1024 * 1024);
     text += read.text;
     offset = read.nextOffset;

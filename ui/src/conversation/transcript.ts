@@ -91,7 +91,7 @@ export function createTranscript(read: (position: Position) => Promise<HistoryWi
     const isWanted = ({ id, kind }: MessageView) => kind === "prompt" && (includesOwn || id !== from);
     const loaded = inOrder(store.getState().messages);
     let prompt = loaded.slice(loaded.findIndex(({ id }) => id === from)).find(isWanted);
-    for (let cursor = store.getState()[side]; cursor && !prompt; ) {
+    for (let cursor = store.getState()[side]; cursor && !prompt;) {
       const page = await readBeyond(side, cursor);
       prompt = inOrder(page.messages).find(isWanted);
       cursor = page[side];

@@ -154,7 +154,7 @@ async function transcript(target) {
     if (part.subagent) part.subagent = await transcript(part.subagent.target);
     if (!part.content) continue;
     const hash = createHash("sha256");
-    for (let offset = 0; offset !== null; ) {
+    for (let offset = 0; offset !== null;) {
       const piece = await call("read_content", { target, capability: part.content, offset });
       hash.update(piece.text);
       offset = piece.nextOffset;
