@@ -11,9 +11,9 @@ use crate::store::events::Stage;
 use crate::store::{Sql, Tx};
 
 /// By [`Stage`]. Talk has small blocks of its own: a search hit or the first indexing stage then unpacks no tool text.
-const BLOCK_BYTES: [usize; 2] = [24 * 1024, 64 * 1024];
+const BLOCK_BYTES: [usize; 2] = [24 * 1024, 128 * 1024];
 const CHUNK_BYTES: usize = 256 * 1024;
-const LEVEL: i32 = 1;
+const LEVEL: i32 = 3;
 
 /// Packs messages into blocks. All compression happens here, outside any transaction.
 #[derive(Default)]
