@@ -26,26 +26,7 @@ fn entry(app: &AppHandle) -> auto_launch::Result<AutoLaunch> {
     let program = tauri::process::current_binary(&app.env())?;
     AutoLaunchBuilder::new()
         .set_app_name(&app.package_info().name)
-        .set_app_path(&quoted(&program.to_string_lossy()))
+        .set_app_path(&dunce::simplified(&program).to_string_lossy())
         .set_args(&[background::ARGUMENT])
         .build()
-}
-
-/// The library puts the path into a command line as it is. Only on macOS does it make a list of arguments.
-fn quoted(path: &str) -> String {
-    if cfg!(target_os = "macos") {
-        return path.to_owned();
-    }
-    if cfg!(windows) {
-        return format!("\"{}\"", path.strip_prefix(r"\\?\").unwrap_or(path));
-    }
-    // A desktop entry's `Exec` is unescaped twice: as a string, and then as a command line.
-    let escape = |character| match character {
-        '"' | '`' | '$' => format!(r"\\{character}"),
-        '\\' => r"\\\\".to_owned(),
-        '\n' => r"\n".to_owned(),
-        '%' => "%%".to_owned(),
-        _ => character.to_string(),
-    };
-    format!("\"{}\"", path.chars().map(escape).collect::<String>())
 }
