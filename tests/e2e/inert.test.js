@@ -148,7 +148,7 @@ test("a web link opens in the browser, not in the window", async () => {
 });
 
 test("the page may not load, navigate to or open anything else", async () => {
-  const attempt = (url, done) => {
+  const attempt = (url) => {
     const { invoke } = window.__TAURI_INTERNALS__;
     const image = Object.assign(new Image(), { src: url });
     const tries = [
@@ -157,12 +157,12 @@ test("the page may not load, navigate to or open anything else", async () => {
       invoke("plugin:opener|open_url", { url: "mailto:me@example.test" }),
       invoke("plugin:window|title"),
     ];
-    Promise.allSettled(tries).then((results) => {
+    return Promise.allSettled(tries).then((results) => {
       location.href = url;
-      done(results.map(({ status }) => status));
+      return results.map(({ status }) => status);
     });
   };
-  expect(await app.browser.executeAsync(attempt, `${origin}/direct`)).toEqual(Array(4).fill("rejected"));
+  expect(await app.browser.execute(attempt, `${origin}/direct`)).toEqual(Array(4).fill("rejected"));
   await app.open("Prune the roses");
   expect(requests).toEqual([]);
 });

@@ -42,7 +42,7 @@ export const HEAVY = {
   "A macro bomb": reply(`$$\n\\def\\a{${"x+".repeat(1400)}}${"\\a".repeat(490)}\n$$`),
   "Nested fractions": reply(`$$\n${"\\left(\\frac{1}{".repeat(150)}x${"}\\right)".repeat(150)}\n$$`),
   "Many code blocks": reply(lines(3500, (index) => `\`\`\`js\n${index}\n\`\`\``)),
-  "One word": reply("x".repeat(3_000_000)),
+  "One word of a reply": reply("x".repeat(3_000_000)),
   "One word of a prompt": prompt("y".repeat(3_000_000)),
   "One line of code": reply(`\`\`\`js\n${"f(1);".repeat(12_000)}\n\`\`\``),
   "One line of output": output("z".repeat(20_000_000)),

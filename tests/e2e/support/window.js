@@ -43,9 +43,9 @@ export class Window {
 
   /** Where an element's centre is, once it has stopped moving and nothing covers it. */
   centre(selector, text = "") {
-    const measure = (css, wanted, done) => {
+    const measure = async (css, wanted) => {
       const element = [...document.querySelectorAll(css)].find((it) => it.textContent.includes(wanted));
-      if (!element) return done(null);
+      if (!element) return null;
       element.scrollIntoView({ block: "nearest" });
       const at = () => {
         const box = element.getBoundingClientRect();
@@ -53,10 +53,12 @@ export class Window {
       };
       const { x, y } = at();
       const isReady = () => at().x === x && at().y === y && element.contains(document.elementFromPoint(x, y));
-      requestAnimationFrame(() => requestAnimationFrame(() => done(isReady() ? { x, y } : null)));
+      await new Promise(requestAnimationFrame);
+      await new Promise(requestAnimationFrame);
+      return isReady() ? { x, y } : null;
     };
     return vi.waitFor(async () => {
-      const point = await this.browser.executeAsync(measure, selector, text);
+      const point = await this.browser.execute(measure, selector, text);
       if (!point) throw new Error(`No clickable ${selector} with "${text}"`);
       return point;
     }, PATIENCE);
@@ -170,7 +172,7 @@ export class Window {
       };
     }, method);
     return {
-      send: () => this.browser.executeAsync((done) => void window.sendHeld().then(done)),
+      send: () => this.browser.execute(() => window.sendHeld()),
       reply: () => this.browser.execute(() => window.replyHeld()),
     };
   }
@@ -179,14 +181,14 @@ export class Window {
   async audit(screen) {
     await this.browser.execute(`if (!window.axe) { ${axe.source} }; return null`);
     for (const theme of ["dark", "light"]) {
-      const violations = await this.browser.executeAsync(async (chosen, done) => {
+      const violations = await this.browser.execute(async (chosen) => {
         document.documentElement.dataset.theme = chosen;
         // Colours that are still fading would be measured half way.
         getComputedStyle(document.body).color;
         for (const animation of document.getAnimations()) {
           if (animation.effect.getTiming().iterations !== Infinity) animation.finish();
         }
-        done((await window.axe.run({ resultTypes: ["violations"] })).violations);
+        return (await window.axe.run({ resultTypes: ["violations"] })).violations;
       }, theme);
       const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
       expect(serious.map(({ id, nodes }) => `${screen}, ${theme}: ${id} at ${nodes[0].target}`)).toEqual([]);
