@@ -93,8 +93,7 @@ impl<'a> Comparison<'a> {
 
     pub fn message(&mut self, message: Message, may_replace: bool) -> Result<()> {
         let outline = Outline::of(&message);
-        self.last_subject =
-            Some(outline.subject).filter(|_| message.kind != MessageKind::Context).or(self.last_subject);
+        self.last_subject = (message.kind != MessageKind::Context).then_some(outline.subject).or(self.last_subject);
         let mode = self.mode;
         let Some(known) = self.look_up(outline.subject)? else {
             self.unplaced.push((outline, self.content.blocks.push(&message)?));

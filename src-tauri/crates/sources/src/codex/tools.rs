@@ -62,7 +62,7 @@ impl Thread<'_> {
         let id = item.call_id.non_empty().or(item.id.non_empty());
         let input = item.arguments.or(item.action);
         let id = id.unwrap_or_else(|| derived(at, &[input.map_or("", |input| input.get())]));
-        let (call, wraps) = match Some(&item.input).filter(|_| tool == "exec").and_then(|text| script::unwrap(text)) {
+        let (call, wraps) = match (tool == "exec").then_some(&item.input).and_then(|text| script::unwrap(text)) {
             Some(Wrapped::Command(command)) => (command_call(&id, &command), Some(hash(&command))),
             Some(Wrapped::Patch(patch)) => (Part::tool_call(&id, PATCH_TOOL, patch), Some(hash(PATCH_TOOL))),
             None if input.is_some() => (parts::tool_call_from_raw(&id, tool, input), None),

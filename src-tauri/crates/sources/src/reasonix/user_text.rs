@@ -89,8 +89,7 @@ fn compiled_source(text: &str) -> Option<String> {
 
 /// The project folder that Reasonix told the model about.
 pub fn workspace(content: &str) -> Option<String> {
-    let context =
-        Some(content).filter(|_| tags::starts_with_any(content, &["<session-context", "<subagent-context"]))?;
+    let context = tags::starts_with_any(content, &["<session-context", "<subagent-context"]).then_some(content)?;
     let quoted = context.lines().find_map(|line| line.strip_prefix("Current workspace: "))?.trim();
     // Go's quoting agrees with JSON's but for control characters.
     Some(serde_json::from_str(quoted).unwrap_or_else(|_| quoted.trim_matches('"').to_owned()))
