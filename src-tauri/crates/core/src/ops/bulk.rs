@@ -16,8 +16,10 @@ use crate::search::indexer;
 use crate::store::listing::Criteria;
 use crate::store::sessions::{self, Session};
 use crate::store::steps::Operation;
+use crate::transfer::pipeline;
 
 const PROGRESS_REPORTS: usize = 50;
+const RESOLVED_TOGETHER: usize = 32;
 
 pub fn bulk(Client { core, interface }: &Client, params: BulkParams) -> Result<BulkReport> {
     let operation = core.store.read(|db| Operation::named(db, *interface, params.action, params.operation_id))?;
@@ -57,13 +59,23 @@ pub fn resolve_all(
     };
     let mut taken: HashSet<String> = selection.except.iter().flatten().cloned().collect();
     let (mut sessions, mut failures, total) = (Vec::new(), Vec::new(), targets.len());
-    for (done, target) in (1..).zip(targets) {
-        match resolve::resolve(core, &target) {
-            Ok(resolved) => sessions.extend(taken.insert(resolved.key.clone()).then_some(resolved)),
-            Err(failure) => failures.push(Failure { title: None, target: Some(target), error: classify(failure) }),
+    let resolve_some = |some: &[Target]| -> Vec<_> {
+        some.iter().map(|target| resolve::resolve(core, target).map_err(|failure| (target.clone(), failure))).collect()
+    };
+    let mut done = 0;
+    pipeline::in_order(targets.chunks(RESOLVED_TOGETHER), resolve_some, |outcomes| {
+        for outcome in outcomes {
+            match outcome {
+                Ok(resolved) => sessions.extend(taken.insert(resolved.key.clone()).then_some(resolved)),
+                Err((target, failure)) => {
+                    failures.push(Failure { title: None, target: Some(target), error: classify(failure) });
+                }
+            }
+            done += 1;
+            on_progress(done, total);
         }
-        on_progress(done, total);
-    }
+        Ok(())
+    })?;
     Ok((sessions, failures))
 }
 

@@ -1,12 +1,12 @@
-//! Which words stand next to each other in a text, as a Bloom filter of seven bits per pair. It does the work of word
-//! positions at a fraction of their cost, and wrongly says yes about four times in a hundred.
+//! Which words stand next to each other in a text, as a Bloom filter of 6.4 bits per pair. It does the work of word
+//! positions at a fraction of their cost, and wrongly says yes about six times in a hundred.
 
 use tantivy::DocId;
 use tantivy::columnar::Column;
 
 use super::tokenizer::mix;
 
-const PAIRS_PER_WORD: usize = 9;
+const PAIRS_PER_WORD: usize = 10;
 /// A text with more is megabytes long, and gets a filter that always says yes.
 const MOST_PAIRS: usize = 1 << 20;
 const RECENT_PAIRS: usize = 4096;

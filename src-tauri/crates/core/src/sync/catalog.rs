@@ -222,7 +222,7 @@ impl Root {
     fn record(&self, core: &Core, listing: &Listing, problems: &Tally) -> Result<()> {
         let (fed, problems_changed) = core.store.read(|db| {
             let fed: Vec<(i64, String, bool)> = db.all(
-                "SELECT id, address, missing FROM sources JOIN sessions USING (address) WHERE root = ?",
+                "SELECT id, address, missing FROM sources CROSS JOIN sessions USING (address) WHERE root = ?",
                 [&self.name],
                 |row| row.try_into(),
             )?;

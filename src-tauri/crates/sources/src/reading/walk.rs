@@ -14,6 +14,8 @@ pub struct Walk<'a> {
     pub scope: &'a Scope,
     pub problems: Vec<Problem>,
     listed: HashSet<PathBuf>,
+    /// Folders that a listing gave, which are resolved already.
+    met: HashSet<PathBuf>,
 }
 
 pub struct Entry {
@@ -31,7 +33,7 @@ pub struct Listing {
 
 impl<'a> Walk<'a> {
     pub fn new(scope: &'a Scope) -> Self {
-        Self { scope, problems: Vec::new(), listed: HashSet::new() }
+        Self { scope, problems: Vec::new(), listed: HashSet::new(), met: HashSet::new() }
     }
 
     /// The folders in `folder`, and the files whose names are `wanted`. A missing folder is empty.
@@ -39,6 +41,7 @@ impl<'a> Walk<'a> {
         let mut listing = Listing::default();
         let result = optional(self.fill(&mut listing, folder, wanted));
         self.note(result);
+        self.met.extend(listing.folders.iter().map(|entry| entry.path.clone()));
         listing.folders.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         listing.files.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         listing
@@ -67,7 +70,7 @@ impl<'a> Walk<'a> {
     }
 
     fn fill(&mut self, listing: &mut Listing, folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<(), Problem> {
-        let resolved = self.resolve(folder)?;
+        let resolved = self.met.take(folder).map_or_else(|| self.resolve(folder), Ok)?;
         if !self.listed.insert(resolved.clone()) {
             return Ok(());
         }
