@@ -38,7 +38,7 @@ export async function measure(bench) {
   const corpus = await bench.corpus();
   const home = makeHome(bench, corpus);
   const giant = await sync(bench, home, corpus.truth);
-  const { common, mid, phrase, prefix, rare } = corpus.truth.queries;
+  const { common, phrase, prefix, rare } = corpus.truth.queries;
 
   const screen = await startScreen(bench.scratch);
   try {
@@ -48,7 +48,7 @@ export async function measure(bench) {
     const idling = [await measureIdling(screen, threadkeep), await measureIdling(screen, emptyApp)];
     const starts = await measureStarts(screen, [threadkeep, emptyApp]);
     const empty = await useEmptyApp(emptyApp);
-    const ours = await useThreadkeep(threadkeep, [common, mid, phrase, prefix, rare], giant);
+    const ours = await useThreadkeep(threadkeep, [common, "function", phrase, prefix, rare], giant);
     return [toTable({ starts, idling, ours, empty })];
   } finally {
     await screen.stop();
