@@ -58,7 +58,10 @@ impl Tree {
         };
         let goes_on = is_first || parent.is_some_and(|parent| self.tips.contains(&parent));
         let sees_all = is_first || !self.nodes.is_empty();
-        if !goes_on && !sees_all && (node.is_anchor || !node.marks.is_empty()) {
+        let is_empty = !node.is_anchor && node.marks.is_empty();
+        // With no parent to place it by, it could repeat the id of a rewound record and pass that off as a tip.
+        let is_doubtful = if is_empty { matches!(node.parent, Parent::Previous) } else { !goes_on };
+        if is_doubtful && !sees_all {
             return Err(ReadError::NeedsFullRead);
         }
         if node.is_anchor && !(goes_on && node.response.is_some() && node.response == self.response) {
