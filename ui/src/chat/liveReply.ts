@@ -11,9 +11,9 @@ function partsOf({ reasoning, text }: PartialReply): PartView[] {
 }
 
 /** The history gives only the start of a long text, which would cut short a reply that is being read. */
-function keptWhole(stored: MessageView, streamed: PartView[]): MessageView {
+function keptWhole(stored: MessageView, streamed: PartView[], isArriving: boolean): MessageView {
   const whole = (part: PartView, at: number) =>
-    part.content && part.bytes === streamed[at]?.bytes ? streamed[at] : part;
+    part.content && streamed[at] && (isArriving || part.bytes === streamed[at].bytes) ? streamed[at] : part;
   return { ...stored, parts: stored.parts.map(whole) };
 }
 
@@ -23,6 +23,8 @@ function keptWhole(stored: MessageView, streamed: PartView[]): MessageView {
  */
 export function useLiveMessages(targetKey: string, { messages, newer }: { messages: MessageView[]; newer: unknown }) {
   const latest = useChat(targetKey, (chat) => chat?.latest);
+  // A read of the history can overtake the last pieces of a reply.
+  const arrivingId = useChat(targetKey, (chat) => chat?.reply?.messageId);
   const isStored = (reply: PartialReply) => messages.some((message) => message.id === reply.messageId);
   // Typing comes before rendering the reply, but the reply must not lag behind its stored copy.
   const deferred = useDeferredValue(latest);
@@ -37,11 +39,11 @@ export function useLiveMessages(targetKey: string, { messages, newer }: { messag
     streamed.set(reply.messageId, parts);
     const shown = messages.map((message) => {
       const known = message.parts.some((part) => part.content) && streamed.get(message.id);
-      return known ? keptWhole(message, known) : message;
+      return known ? keptWhole(message, known, message.id === arrivingId) : message;
     });
     if (isAppended) shown.push({ id: reply.messageId, role: "assistant", kind: "reply", retracted: false, parts });
     return shown;
-  }, [messages, reply, isAppended, streamed]);
+  }, [messages, reply, isAppended, streamed, arrivingId]);
 }
 
 export function useReplyStart(targetKey: string, react: () => void) {
