@@ -26,7 +26,8 @@ test("the first run says what is kept, leads to the switch, and stays dismissed"
 test("start at login adds a background entry, and takes it away again", async () => {
   const entry = join(app.home, ".config/autostart/Threadkeep.desktop");
   await tick(app, "Start at login");
-  await expect.poll(() => readFileSync(entry, "utf8")).toMatch(/^Exec=(\/|"\/).*threadkeep-desktop"? --background$/m);
+  const command = /^Exec=(\/[^ "]*threadkeep-desktop|"\/[^"]*threadkeep-desktop") --background$/m;
+  await expect.poll(() => readFileSync(entry, "utf8")).toMatch(command);
   await openPane(app, "general");
   await app.click('[role=switch][aria-label="Start at login"][aria-checked=true]');
   await expect.poll(() => existsSync(entry)).toBe(false);
