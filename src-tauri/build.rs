@@ -10,7 +10,7 @@ use tauri_build::{AppManifest, Attributes};
 macro_rules! method_names {
     ($($(#[$meta:meta])* $name:ident($params:ty) -> $output:ty;)+) => {
         const METHODS: &[&str] = &[
-            "take_open_request", "library_condition", "recover_library", "quit", "starts_at_login",
+            "take_open_request", "library_condition", "recover_library", "parse_markdown", "quit", "starts_at_login",
             "set_start_at_login", $(stringify!($name)),+
         ];
     };

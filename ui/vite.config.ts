@@ -1,11 +1,9 @@
 import react from "@vitejs/plugin-react";
-import { defaultClientConditions, defineConfig } from "vite";
+import { defineConfig } from "vite";
 
 export default defineConfig({
   plugins: [react()],
   clearScreen: false,
-  // The Markdown parser also runs in a worker, where its browser build would look for a document.
-  resolve: { conditions: ["worker", ...defaultClientConditions] },
   cacheDir: "../node_modules/.vite",
   // The port is `devUrl` in src-tauri/tauri.conf.json.
   server: { port: 1420, strictPort: true },

@@ -3,6 +3,7 @@
 use tauri::{State, Wry};
 use threadkeep_core::Service;
 use threadkeep_core::api::*;
+use threadkeep_markdown::Markup;
 use threadkeep_model::{Error, api_methods};
 
 use crate::backend::Backend;
@@ -27,6 +28,13 @@ async fn recover_library(backend: State<'_, Backend>) -> Result<RecoveryReport, 
     backend.call(Service::recover).await
 }
 
+/// A tree for each text, or `null` where it would be too large or too deep.
+#[tauri::command]
+#[specta::specta]
+async fn parse_markdown(backend: State<'_, Backend>, texts: Vec<String>) -> Result<Vec<Option<Vec<Markup>>>, Error> {
+    backend.call(move |_| Ok(texts.iter().map(|text| threadkeep_markdown::parse(text)).collect())).await
+}
+
 macro_rules! commands {
     ($($(#[$($meta:tt)*])* $name:ident($params:ident) -> $output:ident;)+) => {
         $(
@@ -40,7 +48,7 @@ macro_rules! commands {
 
         pub fn all() -> tauri_specta::Commands<Wry> {
             tauri_specta::collect_commands![
-                take_open_request, library_condition, recover_library, crate::background::quit,
+                take_open_request, library_condition, recover_library, parse_markdown, crate::background::quit,
                 crate::autostart::starts_at_login, crate::autostart::set_start_at_login, $($name),+
             ]
         }

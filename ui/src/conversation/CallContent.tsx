@@ -6,7 +6,7 @@ import type { CallView } from "../bindings";
 import { Button } from "../components/Button";
 import { CopyButton } from "../components/CopyButton";
 import { asLiteral } from "../text/display";
-import { STEP } from "./content";
+import { STEP } from "../text/parse";
 import { Diff } from "./Diff";
 import { FileButton } from "./FileButton";
 import { PartContent } from "./PartContent";

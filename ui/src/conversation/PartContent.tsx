@@ -5,8 +5,9 @@ import { InlineError } from "../components/EmptyState";
 import { formatBytes } from "../i18n/format";
 import { asProse } from "../text/display";
 import { Markdown } from "../text/Markdown";
+import { STEP } from "../text/parse";
 import { Terminal } from "../text/Terminal";
-import { contentKey, readPiece, STEP } from "./content";
+import { contentKey, readPiece } from "./content";
 import { More } from "./More";
 import { Picture } from "./Picture";
 import { isMatched, useMatchHighlight, useReading } from "./reading";
@@ -35,16 +36,16 @@ function boxProps(look: Look) {
 function ShortText({ piece, look }: { piece: Piece; look: Look }) {
   const box = useRef<HTMLDivElement>(null);
   useMatchHighlight(box, piece, 0);
+  const { text, tree } = piece.part;
   return (
     <div ref={box} {...boxProps(look)}>
-      {show(piece.part.text, look)}
+      {look === "markdown" ? <Markdown text={text} tree={tree} /> : show(text, look)}
     </div>
   );
 }
 
 function show(text: string, look: Look, key?: number): ReactNode {
-  if (look === "plain") return asProse(text);
-  return look === "markdown" ? <Markdown key={key} text={text} /> : <Terminal key={key} text={text} />;
+  return look === "plain" ? asProse(text) : <Terminal key={key} text={text} />;
 }
 
 interface LongTextProps {

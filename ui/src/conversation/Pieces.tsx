@@ -1,6 +1,6 @@
 import { t } from "i18next";
 import { type ReactNode, useState } from "react";
-import { STEP } from "./content";
+import { STEP } from "../text/parse";
 import { More } from "./More";
 import { isMatched, useReading } from "./reading";
 import type { Piece } from "./rows";

@@ -2,8 +2,6 @@ import { errorCode } from "../api/errors";
 import { type Content, commands, type SessionLink } from "../bindings";
 import type { Piece } from "./rows";
 
-/** The most bytes that are laid out at once. */
-export const STEP = 64 * 1024;
 const MAX_FIELD_BYTES = 256 * 1024;
 
 /** Reads some of a long part. Without a capability that is still good, the part is read as it is now. */

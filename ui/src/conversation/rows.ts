@@ -1,10 +1,11 @@
-import type { MessageKind, MessageView, PartKind, PartView } from "../bindings";
+import type { MessageKind, MessageView, PartKind } from "../bindings";
+import type { ParsedPart } from "../text/parse";
 
 /** A part, and where to find it again. */
 export interface Piece {
   messageId: string;
   index: number;
-  part: PartView;
+  part: ParsedPart;
 }
 
 /** One row of the viewer: a whole message, one part of a reply, or a tool call with its results. */

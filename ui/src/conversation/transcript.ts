@@ -3,7 +3,7 @@ import { createStore } from "zustand";
 import { errorCode } from "../api/errors";
 import type { HistoryWindow, HistoryWindowParams, MessageView } from "../bindings";
 
-type Position = Pick<HistoryWindowParams, "messageId" | "cursor" | "direction" | "limit">;
+export type Position = Pick<HistoryWindowParams, "messageId" | "cursor" | "direction" | "limit">;
 
 export type Side = "older" | "newer";
 

@@ -5,9 +5,10 @@ import { keys, queries, queryClient } from "../api/queries";
 import { commands } from "../bindings";
 import { focusOn, landmarks, type Opened, useNavigation } from "../state/navigation";
 import { usePreferences } from "../state/preferences";
+import { parseReplies } from "../text/parse";
 import { delay } from "../timing";
 import { startingSpot } from "./position";
-import { createTranscript } from "./transcript";
+import { createTranscript, type Position } from "./transcript";
 
 /** How long the last conversation may stay on screen while the next is read. */
 const LINGER_MS = 80;
@@ -17,9 +18,12 @@ let visits = 0;
 /** Each visit has its own transcript, so a late read cannot land in another. */
 function createVisit(opened: Opened, includeContext: boolean) {
   const { target, targetKey } = opened.link;
-  const transcript = createTranscript((position) => commands.historyWindow({ target, includeContext, ...position }), {
-    messageId: startingSpot(opened)?.messageId,
-  });
+  const read = async (position: Position) => {
+    const page = await commands.historyWindow({ target, includeContext, ...position });
+    await parseReplies(page.messages);
+    return page;
+  };
+  const transcript = createTranscript(read, { messageId: startingSpot(opened)?.messageId });
   const id = ++visits;
   const refresh = queryOptions({
     queryKey: [...keys.history(targetKey), id],

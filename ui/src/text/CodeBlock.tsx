@@ -1,15 +1,23 @@
-import { toJsxRuntime } from "hast-util-to-jsx-runtime";
-import { useMemo } from "react";
-import { Fragment, jsx, jsxs } from "react/jsx-runtime";
+import { type ReactNode, useMemo } from "react";
 import { CopyButton } from "../components/CopyButton";
+import { colour, type Token } from "./colouring";
 import { asLiteral } from "./display";
 import { useOffloaded } from "./offload";
 
+function render(token: Token, key: number): ReactNode {
+  if (typeof token === "string") return token;
+  return (
+    <span key={key} className={token.className}>
+      {token.children.map(render)}
+    </span>
+  );
+}
+
 /** Plain at once, and coloured when the highlighter has answered. */
-export function CodeBlock({ code, language }: { code: string; language?: string }) {
+export function CodeBlock({ code, language }: { code: string; language: string | null }) {
   const text = useMemo(() => asLiteral(code), [code]);
-  const tree = useOffloaded(language ? { text, language } : undefined);
-  const coloured = useMemo(() => tree && toJsxRuntime(tree, { Fragment, jsx, jsxs }), [tree]);
+  const tokens = useOffloaded(language ? { text, language } : undefined, colour);
+  const coloured = useMemo(() => tokens?.map(render), [tokens]);
   return (
     <div className="copyable code-block">
       <pre>

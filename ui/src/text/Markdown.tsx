@@ -2,21 +2,19 @@ import "./text.css";
 import "./code.css";
 
 import { openUrl } from "@tauri-apps/plugin-opener";
-import type { Element, Root } from "hast";
-import { type Components, toJsxRuntime } from "hast-util-to-jsx-runtime";
 import { t } from "i18next";
 import { Image } from "lucide-react";
-import { Children, type MouseEvent, memo, type ReactNode, useRef } from "react";
-import { Fragment, jsx, jsxs } from "react/jsx-runtime";
+import { createElement, type MouseEvent, memo, type ReactNode, useRef } from "react";
 import { showError } from "../actions/toasts";
+import type { Markup } from "../bindings";
 import { CodeBlock } from "./CodeBlock";
 import { asLiteral, asProse } from "./display";
 import { Formula } from "./Formula";
 import { useOffloaded } from "./offload";
-import { isQuickToParse, parseMarkdown } from "./parse";
-import { isQuickToRender } from "./tree";
+import { parseMarkdown, type Tree } from "./parse";
+import { textOf } from "./tree";
 
-function Link({ href = "", children }: { href?: string; children: ReactNode }) {
+function Link({ href, children }: { href: string; children: ReactNode }) {
   if (!/^https?:\/\//i.test(href) || !URL.canParse(href)) return <span title={href}>{children}</span>;
   const url = new URL(href).href;
   const open = (event: MouseEvent) => {
@@ -30,56 +28,74 @@ function Link({ href = "", children }: { href?: string; children: ReactNode }) {
   );
 }
 
-function Fence({ node }: { node?: Element }) {
-  const code = node?.children[0];
-  if (code?.type !== "element") return null;
-  const text = code.children.map((child) => (child.type === "text" ? child.value : "")).join("");
-  const language = /^language-([^,]{1,30})/.exec(String(code.properties.className))?.[1];
-  if (language === "math") return <Formula tex={text} isBlock />;
-  return <CodeBlock code={text.replace(/\n$/, "")} language={language} />;
-}
-
-function Code({ className, children }: { className?: string; children?: ReactNode }) {
-  if (!className) return <code>{asLiteral(String(children))}</code>;
-  return <Formula tex={String(children)} isBlock={className !== "math-in-text"} />;
-}
-
-const components: Partial<Components> = {
-  a: ({ href, children }) => <Link href={href}>{children}</Link>,
-  img: ({ src, alt }) => (
-    <Link href={src}>
-      <Image /> {asProse(alt ?? "") || t("part.image")}
-    </Link>
-  ),
-  code: Code,
-  // WebKit paints no highlight on bare text that has a block, such as a nested list, beside it.
-  li: ({ className, id, children }) => (
-    <li {...{ className, id }}>
-      {Children.map(children, (child) => (typeof child === "string" ? <span>{child}</span> : child))}
-    </li>
-  ),
-  pre: Fence,
-  table: ({ children }) => (
-    <div className="table-frame">
-      <table>{children}</table>
-    </div>
-  ),
-};
-
-/** The one place where untrusted Markdown is rendered. HTML stays text, and an image is only a link. */
-export const Markdown = memo(function Markdown({ text }: { text: string }) {
-  const isQuick = isQuickToParse(text);
-  const offloaded = useOffloaded(isQuick ? undefined : { text });
-  // A text that grows too long for this thread stays on screen until the worker has answered.
-  const lastQuick = useRef<Root | null>(undefined);
-  if (isQuick) {
-    const tree = parseMarkdown(text);
-    lastQuick.current = isQuickToRender(tree) ? tree : null;
+function render(node: Markup, key: number): ReactNode {
+  if (typeof node === "string") return asProse(node);
+  const children = () => node.children.map(render);
+  switch (node.tag) {
+    case "a":
+      return <Link key={key} href={node.href}>{children()}</Link>;
+    case "img":
+      return (
+        <Link key={key} href={node.href}>
+          <Image /> {asProse(textOf(node)) || t("part.image")}
+        </Link>
+      );
+    case "code":
+      return <code key={key}>{asLiteral(textOf(node))}</code>;
+    case "pre":
+      return <CodeBlock key={key} code={textOf(node)} language={node.language} />;
+    case "formula":
+      return <Formula key={key} tex={textOf(node)} isBlock={node.block} />;
+    case "heading":
+      return createElement(`h${node.level}`, { key }, children());
+    case "ol":
+      return createElement("ol", { key, start: node.start }, children());
+    case "li":
+      // WebKit paints no highlight on bare text that has a block, such as a nested list, beside it.
+      return <li key={key}>{children().map((it, at) => (typeof it === "string" ? <span key={at}>{it}</span> : it))}</li>;
+    case "task":
+      return <input key={key} type="checkbox" checked={node.done} disabled />;
+    case "footnote":
+      return (
+        <div key={key} className="footnote">
+          <sup>{asProse(node.label)}</sup>
+          <div>{children()}</div>
+        </div>
+      );
+    case "table":
+      return (
+        <div key={key} className="table-frame">
+          <table>
+            <tbody>{children()}</tbody>
+          </table>
+        </div>
+      );
+    case "th":
+    case "td":
+      return createElement(node.tag, { key, style: { textAlign: node.align ?? undefined } }, children());
+    case "br":
+    case "hr":
+      return <node.tag key={key} />;
+    default:
+      return <node.tag key={key}>{children()}</node.tag>;
   }
-  return <Rendered text={text} tree={offloaded === undefined ? lastQuick.current : offloaded} />;
+}
+
+const parseOne = async ({ text }: { text: string }) => (await parseMarkdown([text]))[0] ?? null;
+
+/**
+ * The one place where untrusted Markdown is rendered. HTML stays text, and an image is only a link. Without its
+ * `tree`, the text is parsed first.
+ */
+export const Markdown = memo(function Markdown({ text, tree }: { text: string; tree?: Tree }) {
+  const parsed = useOffloaded(tree === undefined ? { text } : undefined, parseOne);
+  // A reply that is streaming is stored from time to time, and stays on screen as it changes hands.
+  const shown = useRef<Tree>(undefined);
+  shown.current = [tree, parsed, shown.current].find((it) => it !== undefined);
+  return <Rendered text={text} tree={shown.current} />;
 });
 
-function Rendered({ text, tree }: { text: string; tree?: Root | null }) {
+function Rendered({ text, tree }: { text: string; tree?: Tree }) {
   if (!tree) return <div className={tree === null ? "plain" : "plain loading-state"}>{asProse(text)}</div>;
-  return <div className="markdown">{toJsxRuntime(tree, { Fragment, jsx, jsxs, components, passNode: true })}</div>;
+  return <div className="markdown">{tree.map(render)}</div>;
 }

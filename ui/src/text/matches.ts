@@ -1,4 +1,5 @@
 const MAX_MATCHES = 500;
+const STARTS_LINE = /^(p|h\d|li|th|td|pre|br)$/;
 
 /**
  * Where `terms` occur under `root`, also across the elements that Markdown and colouring split text into. The first
@@ -11,9 +12,10 @@ export function findMatches(root: Node, terms: string[], skip = 0): Range[] {
 
   const nodes: { node: Node; start: number }[] = [];
   let text = "";
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT);
   for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-    if (node.parentElement?.localName === "button") continue;
+    if (node instanceof Element && text && STARTS_LINE.test(node.localName)) text += "\n";
+    if (node instanceof Element || node.parentElement?.localName === "button") continue;
     nodes.push({ node, start: text.length });
     text += node.nodeValue;
   }
@@ -24,7 +26,7 @@ export function findMatches(root: Node, terms: string[], skip = 0): Range[] {
   const pointAt = (character: number, past: number): [Node, number] => {
     while ((nodes[cursor + 1]?.start ?? text.length) <= character) cursor++;
     const { node, start } = nodes[cursor] as (typeof nodes)[number];
-    return [node, character + past - start];
+    return [node, Math.min(character + past - start, node.nodeValue?.length ?? 0)];
   };
   return found.slice(from, from + MAX_MATCHES).map(({ index, 0: matched }) => {
     const range = new Range();

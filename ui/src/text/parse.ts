@@ -1,37 +1,28 @@
-import type { Element, Root } from "hast";
-import type { Html } from "mdast";
-import remarkGfm from "remark-gfm";
-import remarkMath from "remark-math";
-import remarkParse from "remark-parse";
-import remarkRehype from "remark-rehype";
-import { unified } from "unified";
-import { asProse } from "./display";
-import { mathSyntax, mathTree } from "./mathSyntax";
+import { commands, type Markup, type MessageView, type PartView } from "../bindings";
+import { isQuickToRender } from "./tree";
 
-const keepAsText = (_: unknown, html: Html) => ({ type: "text" as const, value: html.value });
+/** `null` if the text has to stay plain. */
+export type Tree = Markup[] | null;
 
-const processor = unified()
-  .data({ micromarkExtensions: [mathSyntax], fromMarkdownExtensions: [mathTree] })
-  .use(remarkParse)
-  .use(remarkGfm)
-  .use(remarkMath, { singleDollarTextMath: false })
-  .use(remarkRehype, { handlers: { html: keepAsText } });
+export type ParsedPart = PartView & { tree?: Tree };
 
-/** On the tree rather than the source, in which any character can be written as a reference. Code is shown otherwise. */
-function prepareProse(parent: Root | Element) {
-  for (const node of parent.children) {
-    if (node.type === "text") node.value = asProse(node.value);
-    else if (node.type === "element" && node.tagName !== "code") prepareProse(node);
-  }
+/** The most bytes that are laid out at once. */
+export const STEP = 64 * 1024;
+
+export async function parseMarkdown(texts: string[]): Promise<Tree[]> {
+  const trees = await commands.parseMarkdown(texts);
+  return trees.map((tree) => (tree && isQuickToRender(tree) ? tree : null));
 }
 
-export function parseMarkdown(text: string): Root {
-  const tree = processor.runSync(processor.parse(text));
-  prepareProse(tree);
-  return tree;
-}
-
-/** The parser is quadratic or worse in several kinds of punctuation, so only a text with little of it is sure to be quick. */
-export function isQuickToParse(text: string): boolean {
-  return text.length <= 6_000 && (text.match(/[\n\r!-+\-.:<->@[-`|~]/g)?.length ?? 0) <= 500;
+/** Gives the replies their trees, so that a row is formatted from its first paint. */
+export async function parseReplies(messages: MessageView[]) {
+  const parts: ParsedPart[] = messages
+    .flatMap(({ kind, parts }) => (kind === "reply" ? parts : []))
+    .filter(({ kind, content, bytes }) => kind === "text" && !content && bytes <= STEP);
+  if (parts.length === 0) return;
+  // Each row then asks for itself.
+  const trees = await parseMarkdown(parts.map((part) => part.text)).catch(() => []);
+  parts.forEach((part, index) => {
+    part.tree = trees[index];
+  });
 }

@@ -1,16 +1,16 @@
+import type { RootContent } from "hast";
 import { common, createLowlight } from "lowlight";
-import type { Job } from "./offload";
-import { parseMarkdown } from "./parse";
+import type { Code, Token } from "./colouring";
 import { isQuickToRender } from "./tree";
 
 const lowlight = createLowlight(common);
 
-function toTree({ text, language }: Job) {
-  if (language === undefined) return parseMarkdown(text);
-  return lowlight.registered(language) ? lowlight.highlight(language, text) : null;
+function toToken(node: RootContent): Token {
+  if (node.type !== "element") return "value" in node ? node.value : "";
+  return { className: [node.properties.className].flat().join(" "), children: node.children.map(toToken) };
 }
 
-self.onmessage = ({ data }: MessageEvent<Job>) => {
-  const tree = toTree(data);
-  self.postMessage(tree && isQuickToRender(tree) ? tree : null);
+self.onmessage = ({ data: { text, language } }: MessageEvent<Code>) => {
+  const tokens = lowlight.registered(language) && lowlight.highlight(language, text).children.map(toToken);
+  self.postMessage(tokens && isQuickToRender(tokens) ? tokens : null);
 };

@@ -16,6 +16,7 @@ mod library;
 mod locks;
 pub mod logging;
 mod ops;
+mod pipeline;
 mod resources;
 mod search;
 mod service;

@@ -12,11 +12,11 @@ use crate::Client;
 use crate::bus::Notice;
 use crate::failure::{Blame, classify, invalid};
 use crate::library::Core;
+use crate::pipeline;
 use crate::search::indexer;
 use crate::store::listing::Criteria;
 use crate::store::sessions::{self, Session};
 use crate::store::steps::Operation;
-use crate::transfer::pipeline;
 
 const PROGRESS_REPORTS: usize = 50;
 const RESOLVED_TOGETHER: usize = 32;

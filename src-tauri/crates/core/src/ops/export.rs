@@ -13,10 +13,10 @@ use super::resolve::{self, Resolved};
 use super::{bulk, summary};
 use crate::failure::{Blame, classify, invalid};
 use crate::library::Core;
+use crate::pipeline;
 use crate::store::blocks::BlockReader;
 use crate::store::messages::Messages;
 use crate::store::{events, sessions, steps};
-use crate::transfer::pipeline;
 use crate::{Client, Library, ids};
 
 const BATCH_ROWS: u32 = 256;

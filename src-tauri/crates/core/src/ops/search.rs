@@ -142,9 +142,10 @@ fn within(
     let (mut shortlist, mut hits) = (Shortlist::default(), Vec::new());
     loop {
         let rows = shortlist.before(&messages, below, ROWS_PER_QUERY)?;
-        if rows.is_empty() || request.query.terms.is_empty() {
+        if request.query.terms.is_empty() {
             return Ok(page(hits, None, true, request, params));
         }
+        let is_last = rows.len() < ROWS_PER_QUERY as usize;
         for row in rows {
             if let Some(found) =
                 request.matcher.in_message(&blocks.readable(row.place)?, row.retracted, Reach::Anywhere)
@@ -155,6 +156,9 @@ fn within(
                 hits.push(hit(db, session, &representative, found)?);
             }
             below = row.ord;
+        }
+        if is_last {
+            return Ok(page(hits, None, true, request, params));
         }
         // Only now, because a common word fills the page from the newest messages sooner than the index answers.
         if let Some(proposer) = proposer.take() {

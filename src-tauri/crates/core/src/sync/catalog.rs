@@ -221,6 +221,7 @@ impl Root {
 
     fn record(&self, core: &Core, listing: &Listing, problems: &Tally) -> Result<()> {
         let (fed, problems_changed) = core.store.read(|db| {
+            // `CROSS` fixes the order of the tables, in which both are read from an index alone.
             let fed: Vec<(i64, String, bool)> = db.all(
                 "SELECT id, address, missing FROM sources CROSS JOIN sessions USING (address) WHERE root = ?",
                 [&self.name],

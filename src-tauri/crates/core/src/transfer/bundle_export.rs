@@ -12,13 +12,13 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::bundle::{self, Manifest, Record};
-use super::pipeline;
 use crate::api::{BundleReport, ExportBundle, Selection};
 use crate::failure::Blame;
 use crate::keeping::vault;
 use crate::library::Core;
 use crate::ops::bulk;
 use crate::ops::export_destination::{Durable, ExportDestination};
+use crate::pipeline;
 use crate::store::blocks::BlockReader;
 use crate::store::messages::Messages;
 use crate::store::sessions::{self, Session};

@@ -9,11 +9,11 @@ use threadkeep_model::ErrorCode;
 use super::bundle::{self, Reader};
 use super::bundle_merge::{Merge, Prepared};
 use super::bundle_paths::{Relocation, mapped};
-use super::pipeline;
 use crate::api::{FolderMapping, ImportReport};
 use crate::keeping::vault;
 use crate::library::Core;
 use crate::ops::bulk;
+use crate::pipeline;
 use crate::store::{Sql, Tx, titles, workspaces};
 
 pub fn run(

@@ -11,11 +11,11 @@ use threadkeep_model::{Agent, Lifecycle, Problem, TurnEnd};
 use threadkeep_sources::Facts;
 use threadkeep_sources::imports::{self, ImportSink, Imported};
 
-use super::pipeline;
 use crate::api::{ImportReport, ProblemView};
 use crate::failure::invalid;
 use crate::library::Core;
 use crate::ops::bulk;
+use crate::pipeline;
 use crate::store::changes::ChangeKind;
 use crate::store::{Sql, Tx, events, sessions, sources, turns, workspaces};
 use crate::sync::{self, Basis, Comparison, Mode, Sealed};

@@ -7,7 +7,6 @@ mod bundle_import;
 mod bundle_merge;
 mod bundle_paths;
 mod export_import;
-pub mod pipeline;
 
 use std::path::Path;
 

@@ -27,11 +27,13 @@ pub fn in_order<T: Send, R: Send>(
     std::thread::scope(|scope| {
         // Owned here, so that the workers end however this does.
         let (jobs, mut items, mut pending) = (jobs, items.into_iter().fuse(), VecDeque::new());
-        for _ in 0..workers {
-            scope.spawn(|| std::iter::from_fn(next_job).try_for_each(|(item, done)| done.send(work(item))).is_ok());
-        }
+        let worker = || std::iter::from_fn(next_job).try_for_each(|(item, done)| done.send(work(item))).is_ok();
+        let mut unstarted = 0..workers;
         loop {
             for item in items.by_ref().take(WINDOW - pending.len()) {
+                if unstarted.next().is_some() {
+                    scope.spawn(worker);
+                }
                 let (done, result) = sync_channel(1);
                 jobs.send((item, done)).ok().context("the queue closed")?;
                 pending.push_back(result);
