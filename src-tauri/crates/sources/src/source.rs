@@ -1,5 +1,6 @@
 //! What an agent's module gives the library.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
@@ -66,9 +67,12 @@ pub struct Found {
 
 impl Found {
     /// The `sessionPath` of this session.
-    pub fn address(&self) -> String {
+    pub fn address(&self) -> Cow<'_, str> {
         let path = self.path.to_string_lossy();
-        self.fragment.as_ref().map_or_else(|| path.to_string(), |fragment| format!("{path}#{fragment}"))
+        match &self.fragment {
+            Some(fragment) => format!("{path}#{fragment}").into(),
+            None => path,
+        }
     }
 }
 

@@ -47,7 +47,7 @@ pub fn continue_in(Client { core, .. }: &Client, params: ContinueIn) -> Result<C
             [left_out.earlier_turns, left_out.reasoning, left_out.images, left_out.shortened].map(|count| count as u32);
         Ok(Continuation {
             command: command.render(Shell::of(&core.environment))?,
-            source_path: Some(found.address()),
+            source_path: Some(found.address().into_owned()),
             folder: command.folder.to_string_lossy().into_owned(),
             left_out: LeftOutCounts { earlier_turns, reasoning, images, shortened },
         })

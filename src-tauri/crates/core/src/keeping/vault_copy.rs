@@ -44,7 +44,7 @@ pub fn copy(core: &Core, session: &Resolved, owner: Session, lease: Lease, care:
     let (stamp, is_barred) = core.store.read(|db| {
         let is_purged = |session: &Session| sources::was_purged(db, session.identity.as_deref().unwrap_or_default());
         let is_barred = is_purged(session)? || is_purged(&owner)?;
-        Ok((sources::stamp(db, &located.address)?, is_barred || sessions::find(db, owner.id)?.is_none()))
+        Ok((sources::stamp(db, &located.address())?, is_barred || sessions::find(db, owner.id)?.is_none()))
     })?;
 
     let mut changed = Vec::new();
@@ -56,7 +56,7 @@ pub fn copy(core: &Core, session: &Resolved, owner: Session, lease: Lease, care:
             changed.extend(keep_file(core, &owner, &path, is_support, care)?);
         }
     }
-    Ok(Some(Copied { owner, address: located.address.clone(), stamp, is_barred, changed, _lease: lease }))
+    Ok(Some(Copied { owner, address: located.address().into_owned(), stamp, is_barred, changed, _lease: lease }))
 }
 
 /// Makes the copies durable, and only then tells the database of them.

@@ -112,7 +112,7 @@ pub struct Batch {
 impl Batch {
     /// Returns the basis for the next batch, or `None`, having written nothing, if someone else got there first.
     pub fn apply(&self, tx: &Tx) -> Result<Option<Basis>> {
-        let (Located { identity, address, source, .. }, has_writes) = (&*self.located, !self.content.writes.is_empty());
+        let (Located { identity, source, .. }, has_writes) = (&*self.located, !self.content.writes.is_empty());
         if Basis::load(tx, identity)? != self.basis {
             return Ok(None);
         }
@@ -122,7 +122,7 @@ impl Batch {
                 self.ending.as_ref().map(|ending| ending.record_source(tx, &self.located)).transpose()?;
                 return Ok(Some(self.basis));
             }
-            None => sessions::create_linked(tx, source.agent(), identity, address)?,
+            None => sessions::create_linked(tx, source.agent(), identity, &self.located.address())?,
         };
 
         if self.ending.is_none() && self.basis.session_and_revision.is_none() {

@@ -1,5 +1,6 @@
 //! The configured source folders, and what the last scan of each found.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -40,7 +41,8 @@ pub struct Root {
 pub struct Listing {
     catalog_stamp: i64,
     sessions: Vec<Arc<Located>>,
-    by_address: HashMap<String, usize>,
+    /// By the hash of an address, since a long-running process keeps this for every session.
+    by_address: HashMap<i64, usize>,
 }
 
 /// A discovered session, with all that is needed to read it.
@@ -49,7 +51,6 @@ pub struct Located {
     pub root_name: Arc<str>,
     pub scope: Arc<Scope>,
     pub found: Found,
-    pub address: String,
     pub identity: String,
     fingerprint: i64,
 }
@@ -59,6 +60,10 @@ pub fn identity(agent: Agent, key: &str) -> String {
 }
 
 impl Located {
+    pub fn address(&self) -> Cow<'_, str> {
+        self.found.address()
+    }
+
     pub fn observe(&self) -> Observation {
         stamp::observe(self.fingerprint, &self.found.files)
     }
@@ -72,7 +77,7 @@ impl Located {
     /// Its row in the database, before anything is known of how far it was read.
     pub fn unread_source(&self) -> SourceRow {
         SourceRow {
-            address: self.address.clone(),
+            address: self.address().into_owned(),
             root: self.root_name.to_string(),
             identity: self.identity.clone(),
             transcript: self.transcript().to_string_lossy().into_owned(),
@@ -94,7 +99,7 @@ impl Listing {
     }
 
     pub fn at(&self, address: &str) -> Option<Arc<Located>> {
-        self.by_address.get(address).map(|&index| self.sessions[index].clone())
+        self.by_address.get(&ids::hash(address)).map(|&index| self.sessions[index].clone())
     }
 }
 
@@ -186,12 +191,13 @@ impl Root {
 
         let mut listing = Listing { catalog_stamp, sessions: Vec::new(), by_address: HashMap::new() };
         let root_name: Arc<str> = self.name.as_str().into();
-        for found in discovery.sessions {
-            let (address, identity) = (found.address(), identity(self.source.agent(), &found.key));
+        for found in &discovery.sessions {
+            // A copy has no spare capacity, which in paths is a third of their size.
+            let (found, identity) = (found.clone(), identity(self.source.agent(), &found.key));
             for alias in &found.aliases {
-                listing.by_address.entry(alias.clone()).or_insert(listing.sessions.len());
+                listing.by_address.entry(ids::hash(alias)).or_insert(listing.sessions.len());
             }
-            listing.by_address.insert(address.clone(), listing.sessions.len());
+            listing.by_address.insert(ids::hash(&*found.address()), listing.sessions.len());
             // A path that is not Unicode cannot be serialised; its files' stamps then decide alone.
             let fingerprint =
                 ids::hash(serde_json::to_vec(&found).unwrap_or_default()) ^ i64::from(self.source.version());
@@ -201,7 +207,6 @@ impl Root {
                 root_name,
                 scope,
                 found,
-                address,
                 identity,
                 fingerprint,
             }));
@@ -230,7 +235,7 @@ impl Root {
             Ok((fed, Tally::load(db, &self.name)? != *problems))
         })?;
         let flipped: Vec<_> =
-            fed.iter().filter(|(_, address, missing)| listing.by_address.contains_key(address) == *missing).collect();
+            fed.iter().filter(|(_, address, missing)| listing.by_address.contains_key(&ids::hash(address)) == *missing).collect();
         for sessions in flipped.chunks(500) {
             core.store.write_in_background(|tx| {
                 sessions.iter().try_for_each(|(session, address, missing)| set_missing(tx, *session, address, !missing))

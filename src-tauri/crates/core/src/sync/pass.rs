@@ -17,11 +17,13 @@ use crate::bus::Notice;
 use crate::library::Core;
 use crate::locks::Lease;
 use crate::store::Sql;
+use crate::{ids, pipeline};
 
 /// More threads only queue up at the one write lock.
 const MAX_WORKERS: usize = 4;
 /// Sessions wait for their shared transaction no longer than this, and never behind a large file.
 const GROUP_PATIENCE: Duration = Duration::from_millis(25);
+const OBSERVED_TOGETHER: usize = 256;
 const LARGE_FILE_BYTES: u64 = 8 << 20;
 /// A smaller file is stored about as quickly as it is listed, and so is a smaller backlog.
 const SURVEYED_FILE_BYTES: u64 = 64 << 10;
@@ -70,21 +72,35 @@ struct Stale {
     is_new: bool,
 }
 
+/// Every command waits for this, so it uses all cores.
 fn stale_sessions(core: &Core, roots: &[Arc<Root>]) -> Result<Vec<Stale>> {
-    let mut queue = Vec::new();
-    for root in roots {
-        let listing = root.scan(core)?;
-        let sql = "SELECT address, stamp FROM sources WHERE root = ?";
-        let stamps: Vec<(String, i64)> = core.store.read(|db| db.all(sql, [&root.name], |row| row.try_into()))?;
-        let stamps: HashMap<_, _> = stamps.into_iter().collect();
-        for located in listing.sessions() {
-            let (observed, stored) = (located.observe(), stamps.get(&located.address));
-            if let Some(file) = observed.transcript.filter(|_| stored != Some(&observed.stamp)) {
-                queue.push(Stale { located: located.clone(), file, is_new: stored.is_none() });
-            }
-        }
-    }
-    queue.sort_by_key(|stale| std::cmp::Reverse(stale.file.modified));
+    let scan = |root: &Arc<Root>| -> Result<_> {
+        let (listing, sql) = (root.scan(core)?, "SELECT address, stamp FROM sources WHERE root = ?");
+        let stamp = |row: &rusqlite::Row| Ok((ids::hash(row.get_ref(0)?.as_bytes()?), row.get(1)?));
+        let stamps = core.store.read(|db| db.all(sql, [&root.name], stamp))?;
+        Ok((listing, stamps.into_iter().collect::<HashMap<i64, i64>>()))
+    };
+    let (mut scans, mut queue) = (Vec::new(), Vec::new());
+    pipeline::in_order(roots, scan, |scan| scan.map(|scan| scans.push(scan)))?;
+    let shares = scans.iter().flat_map(|(listing, stamps)| {
+        listing.sessions().chunks(OBSERVED_TOGETHER).map(move |share| (share, stamps, listing.sessions().len()))
+    });
+    let observe = |(share, stamps, sessions): (&[Arc<Located>], &HashMap<i64, i64>, usize)| -> Vec<Stale> {
+        let stale = |located: &Arc<Located>| {
+            let (observed, stored) = (located.observe(), stamps.get(&ids::hash(&*located.address())));
+            let mut file = observed.transcript.filter(|_| stored != Some(&observed.stamp))?;
+            // The sessions in a database each have a share of it.
+            file.bytes /= if located.found.fragment.is_some() { sessions as u64 } else { 1 };
+            Some(Stale { located: located.clone(), file, is_new: stored.is_none() })
+        };
+        share.iter().filter_map(stale).collect()
+    };
+    pipeline::in_order(shares, observe, |stale| {
+        queue.extend(stale);
+        Ok(())
+    })?;
+    // Sessions in one database have the same file time.
+    queue.sort_by_key(|stale| std::cmp::Reverse((stale.file.modified, stale.located.found.facts.updated_at)));
     Ok(queue)
 }
 

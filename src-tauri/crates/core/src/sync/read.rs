@@ -26,7 +26,7 @@ const ATTEMPTS: usize = 1000;
 
 /// Returns once the library holds what the source held when this was called.
 pub fn catch_up(core: &Core, located: &Arc<Located>) -> Result<()> {
-    if core.store.read(|db| sources::stamp(db, &located.address))? == Some(located.observe().stamp) {
+    if core.store.read(|db| sources::stamp(db, &located.address()))? == Some(located.observe().stamp) {
         return Ok(());
     }
     let _claim = core.reads.claims.wait(&located.identity);
@@ -85,7 +85,7 @@ impl Held {
     fn load(db: &Connection, located: &Located) -> Result<Self> {
         let session = sessions::by_identity(db, &located.identity)?;
         let feeder = session.as_ref().and_then(|session| session.address.as_deref());
-        let is_vacant = match feeder.filter(|&address| address != located.address) {
+        let is_vacant = match feeder.filter(|&address| address != located.address()) {
             None => true,
             Some(address) => {
                 located.found.aliases.iter().any(|alias| alias == address)
@@ -94,11 +94,11 @@ impl Held {
             }
         };
         Ok(Self {
-            source: sources::find(db, &located.address)?.filter(|source| source.identity == located.identity),
+            source: sources::find(db, &located.address())?.filter(|source| source.identity == located.identity),
             session,
             is_vacant,
             tombstones: sources::tombstones(db, &located.identity)?,
-            problems: Tally::load(db, &located.address)?,
+            problems: Tally::load(db, &located.address())?,
         })
     }
 }
@@ -116,7 +116,7 @@ impl Attempt<'_> {
     fn run(mut self, stop: &AtomicBool) -> Result<Outcome> {
         let (located, plan, earlier_problems) = (self.located, self.plan, std::mem::take(&mut self.held.problems));
         let Held { source, session, tombstones, .. } = &self.held;
-        let is_feeder = session.as_ref().is_none_or(|session| session.address.as_ref() == Some(&located.address))
+        let is_feeder = session.as_ref().is_none_or(|session| session.address.as_deref() == Some(&*located.address()))
             // A session from a bundle has never seen this computer's file, which may be the older one.
             && source.as_ref().is_none_or(|source| source.file_identity.is_some());
         let rebuilds = source.as_ref().is_some_and(|source| source.reader_version != located.source.version());

@@ -37,10 +37,10 @@ impl Ending {
         tx.run(
             "UPDATE sessions SET canonical_id = coalesce(canonical_id, ?), address = NULL, missing = 1
              WHERE address = ? AND identity != ?",
-            params![crate::ids::random_hex(), located.address, located.identity],
+            params![crate::ids::random_hex(), located.address(), located.identity],
         )?;
         sources::put(tx, &self.source, &located.found.aliases)?;
-        self.problems.store(tx, &located.address, located.source.agent())
+        self.problems.store(tx, &located.address(), located.source.agent())
     }
 
     pub fn settle(&self, tx: &Tx, session: i64, located: &Located) -> Result<()> {
@@ -85,7 +85,7 @@ impl Ending {
              project = coalesce(?, project), model = coalesce(?, model), topic_id = coalesce(?, topic_id),
              created_at = ?, updated_at = ? WHERE id = ?",
             params![
-                located.address,
+                located.address(),
                 self.glance.is_none(),
                 located.found.owns_title,
                 self.problems.total(),

@@ -27,7 +27,7 @@ pub enum Event {
 
 pub fn run(package: &Package, events: &SyncSender<Event>) -> Result<(), ImportError> {
     let total_bytes = package.lists.iter().map(|item| item.size).sum();
-    let (mut done_bytes, mut is_recognised) = (0, false);
+    let (mut done_bytes, mut best) = (0, Finding::Nothing);
     let send = |event| events.send(event).map_err(|_| ImportError::Stopped);
     send(Event::Progress { done_bytes, total_bytes })?;
     package.problems.iter().take(MAX_PROBLEMS).try_for_each(|problem| send(Event::Problem(problem.clone())))?;
@@ -37,15 +37,24 @@ pub fn run(package: &Package, events: &SyncSender<Event>) -> Result<(), ImportEr
             Stream { package, item, send: &send, keys, list, list_bytes: 0, list_values: 0, line: 1, problems: 0 };
         let progress =
             |offset: u64| send(Event::Progress { done_bytes: done_bytes + offset.min(item.size), total_bytes });
-        is_recognised |= package.with(item, |input| stream.read(input, progress))?;
+        best = best.max(package.with(item, |input| stream.read(input, progress))?);
         done_bytes += item.size;
         send(Event::Progress { done_bytes, total_bytes })?;
     }
-    match (is_recognised, package.has_manifest) {
-        (true, _) => Ok(()),
-        (false, true) => Err(ImportError::DownloadManifest),
-        (false, false) => Err(ImportError::Unrecognised),
+    match best {
+        Finding::KnownShape => Ok(()),
+        Finding::InvalidJson => Err(ImportError::InvalidJson),
+        Finding::Nothing if package.has_manifest => Err(ImportError::DownloadManifest),
+        Finding::Nothing => Err(ImportError::Unrecognised),
     }
+}
+
+/// The most that a file was found to hold.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Finding {
+    Nothing,
+    InvalidJson,
+    KnownShape,
 }
 
 struct Stream<'a> {
@@ -69,13 +78,12 @@ enum Verdict {
 }
 
 impl Stream<'_> {
-    /// False if nothing in the file is of a known shape.
     fn read(
         &mut self,
         input: &mut dyn Read,
         progress: impl Fn(u64) -> Result<(), ImportError>,
-    ) -> Result<bool, ImportError> {
-        let (mut objects, mut is_recognised, mut reported) = (Objects::new(input), false, 0);
+    ) -> Result<Finding, ImportError> {
+        let (mut objects, mut best, mut reported) = (Objects::new(input), Finding::Nothing, 0);
         while let Some(outcome) = objects.next()? {
             self.line = objects.line;
             let verdict = match outcome {
@@ -85,11 +93,16 @@ impl Stream<'_> {
             match verdict {
                 Ok(Verdict::Taken) => {
                     objects.accept();
-                    is_recognised = true;
+                    best = Finding::KnownShape;
                 }
                 Ok(Verdict::Broken) if !objects.is_lost() => self.report(Cause::BrokenRecord)?,
                 Ok(_) => {}
-                Err(cause) => self.report(cause)?,
+                Err(cause) => {
+                    if cause == Cause::BrokenRecord && objects.has_met_a_key() {
+                        best = best.max(Finding::InvalidJson);
+                    }
+                    self.report(cause)?;
+                }
             }
             if objects.offset >= reported + PROGRESS_STEP {
                 reported = objects.offset;
@@ -98,7 +111,7 @@ impl Stream<'_> {
         }
         let list = std::mem::take(&mut self.list).finish(Record::default(), &mut self.keys);
         self.deliver(list)?;
-        Ok(is_recognised)
+        Ok(best)
     }
 
     fn take(&mut self, json: &str, is_outermost: bool) -> Result<Verdict, ImportError> {

@@ -100,6 +100,11 @@ impl<R: Read> Objects<R> {
         self.is_lost
     }
 
+    /// Whether something has opened like an object, be it whole or broken.
+    pub fn has_met_a_key(&self) -> bool {
+        !self.first_key.is_empty()
+    }
+
     /// The length of the object at `start`. A broken one is stepped into, as whole ones may follow the break.
     fn measure(&mut self) -> io::Result<Result<usize, Cause>> {
         loop {

@@ -13,7 +13,7 @@ pub fn fold(all: impl IntoIterator<Item = Found>, is_covered: impl Fn(&Found, &F
         let holder = *holders.entry(found.key.clone()).or_insert(sessions.len());
         if let Some(first) = sessions.get_mut(holder) {
             if is_covered(&found, first) {
-                first.aliases.push(found.address());
+                first.aliases.push(found.address().into_owned());
                 continue;
             }
             found.key = format!("{}@{:016x}", first.key, hash(&found.address()));

@@ -65,7 +65,7 @@ impl<'a> Walk<'a> {
 
     pub fn finish(self, mut sessions: Vec<Found>) -> Discovery {
         let mut addresses = HashSet::new();
-        sessions.retain(|found| addresses.insert(found.address()));
+        sessions.retain(|found| addresses.insert(found.address().into_owned()));
         Discovery { sessions, problems: self.problems }
     }
 

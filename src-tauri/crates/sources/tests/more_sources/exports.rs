@@ -153,10 +153,11 @@ fn a_large_list_streams_with_progress_and_can_be_stopped() {
 
 #[test]
 fn what_is_no_export_is_refused_with_its_cause() {
-    for bytes in
-        ["", "[]", "<html>{}</html>", r#"[{"uuid":"u","full_name":"An account"}]"#, &r#"{"a":"#.repeat(200_000)]
-    {
+    for bytes in ["", "[]", "<html>{}</html>", r#"[{"uuid":"u","full_name":"An account"}]"#] {
         assert_eq!(Outcome::of_bytes(bytes).error, Some(ImportError::Unrecognised));
+    }
+    for bytes in [r#"[{"create_time":NaN,"mapping":{}}]"#, r#"[{"title":"Cut sh"#, &r#"{"a":"#.repeat(200_000)] {
+        assert_eq!(Outcome::of_bytes(bytes).error, Some(ImportError::InvalidJson));
     }
     assert_eq!(Outcome::of_bytes(b"\xFF\xFE[\0").error, Some(ImportError::NotUtf8));
     let folder = tempfile::tempdir().unwrap();

@@ -146,7 +146,7 @@ fn each_live_head_is_a_session() {
     );
     assert_eq!(home.keys(), ["legacy//s", "legacy//s#h2"]);
     let (main, second) = (home.find(&alone.key), home.find("legacy//s#h2"));
-    assert_eq!((main.address(), second.address()), (alone.address(), format!("{}#h2", alone.address())));
+    assert_eq!((main.address(), second.address()), (alone.address(), format!("{}#h2", alone.address()).into()));
     assert_eq!((main.owns_title, second.owns_title), (true, false));
     assert_eq!(
         [home.read(&main).said().join(", "), home.read(&main).retracted().concat()],
@@ -158,7 +158,7 @@ fn each_live_head_is_a_session() {
 
     home.append(ReasonixGraph.path(), lines(&[retire("main")]));
     let heir = home.only();
-    assert_eq!((&heir.key, heir.owns_title, &heir.aliases[..]), (&second.key, true, &[alone.address()][..]));
+    assert_eq!((&heir.key, heir.owns_title, &heir.aliases[..]), (&second.key, true, &[alone.address().into_owned()][..]));
     assert_eq!(home.read(&heir).retracted(), ["prompt: b", "prompt: d"]);
 }
 

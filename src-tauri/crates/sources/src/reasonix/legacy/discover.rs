@@ -90,7 +90,7 @@ fn per_head(scope: &Scope, file: Found) -> Vec<Found> {
         found.facts.parent = origin.map(|origin| SourceParent::Fork { key: places::head_key(&file.key, origin) });
         match (&found.fragment, found.owns_title) {
             (None, _) if graph.heads.len() > 1 => found.aliases.push(format!("{}#{MAIN_HEAD}", file.address())),
-            (Some(_), true) => found.aliases.push(file.address()),
+            (Some(_), true) => found.aliases.push(file.address().into_owned()),
             _ => {}
         }
         found
