@@ -10,11 +10,11 @@ import { createRoot } from "react-dom/client";
 import { App } from "./App";
 import { listenForShortcuts } from "./actions/shortcuts";
 import { followHints } from "./api/follow";
-import { queryClient } from "./api/queries";
+import { queries, queryClient } from "./api/queries";
 import { followTabs } from "./chat/tabs";
 import { loadDeferred } from "./deferred";
 import { followLanguage } from "./i18n";
-import { joinShell } from "./shell";
+import { followAppearance, followOpenRequests } from "./shell";
 import { loadFirstLines } from "./sidebar/pages";
 import { followTheme } from "./styles/theme";
 import { delay, nextPaint } from "./timing";
@@ -24,12 +24,15 @@ const FIRST_PAINT_MS = 250;
 
 async function start(root: HTMLElement) {
   followLanguage();
+  const needed = Promise.allSettled([
+    loadFirstLines(),
+    queryClient.prefetchQuery(queries.syncStatus()),
+    document.fonts.load('1em "Inter Variable"'),
+  ]);
   followTheme();
-  const needed = Promise.allSettled([loadFirstLines(), document.fonts.load('1em "Inter Variable"')]);
-  followHints();
+  followAppearance();
   followTabs();
   listenForShortcuts();
-  joinShell();
 
   await Promise.race([needed, delay(FIRST_PAINT_MS)]);
   flushSync(() =>
@@ -40,6 +43,9 @@ async function start(root: HTMLElement) {
     ),
   );
   await nextPaint();
+  // Only now, because it has everything read again.
+  followHints();
+  followOpenRequests();
   await loadDeferred();
 }
 

@@ -76,38 +76,30 @@ export function Calendar({ days }: { days: Day[] }) {
           </span>
         )}
       </header>
-      <div className="calendar-days" role="toolbar" aria-label={t("overview.activity")} onKeyDown={move}>
-        {dates.map((date, index) => {
-          const [at, column] = [date.getTime(), Math.floor(index / 7) + 2];
-          const day = byStart.get(at);
-          const count = day?.sessions ?? 0;
-          const label = formatDate(at, "date") + countLabels.get(count);
-          return [
-            index < 6 && index % 2 === 0 && (
-              <span key={`weekday ${at}`} className="weekday" style={{ gridArea: `${index + 2} / 1` }} aria-hidden>
-                {formatDate(at, "weekday")}
-              </span>
-            ),
-            index % 7 === 0 && date.getDate() <= 7 && column < WEEKS && (
-              <span key={`month ${at}`} style={{ gridArea: `1 / ${column} / 2 / span 3` }} aria-hidden>
-                {formatDate(at, "month")}
-              </span>
-            ),
-            <button
-              key={at}
-              type="button"
-              style={{ gridArea: `${(index % 7) + 2} / ${column}` }}
-              data-level={Math.ceil(Math.sqrt(count / most) * (LEVELS.length - 1))}
-              tabIndex={index === within(cursor) ? 0 : -1}
-              title={label}
-              aria-label={label}
-              aria-disabled={!day}
-              aria-current={at === listed}
-              onFocus={() => setCursor(index)}
-              onClick={() => day && leadTo({ after: day.start, before: day.end })}
-            />,
-          ];
-        })}
+      <div className="calendar-grid">
+        <Labels dates={dates} />
+        <div className="calendar-days" role="toolbar" aria-label={t("overview.activity")} onKeyDown={move}>
+          {dates.map((date, index) => {
+            const at = date.getTime();
+            const day = byStart.get(at);
+            const count = day?.sessions ?? 0;
+            const label = formatDate(at, "date") + countLabels.get(count);
+            return (
+              <button
+                key={at}
+                type="button"
+                data-level={Math.ceil(Math.sqrt(count / most) * (LEVELS.length - 1))}
+                tabIndex={index === within(cursor) ? 0 : -1}
+                title={label}
+                aria-label={label}
+                aria-disabled={!day}
+                aria-current={at === listed}
+                onFocus={() => setCursor(index)}
+                onClick={() => day && leadTo({ after: day.start, before: day.end })}
+              />
+            );
+          })}
+        </div>
       </div>
       <footer className="muted" aria-hidden>
         {t("overview.less")}
@@ -118,4 +110,22 @@ export function Calendar({ days }: { days: Day[] }) {
       </footer>
     </section>
   );
+}
+
+function Labels({ dates }: { dates: Date[] }) {
+  return dates.flatMap((date, index) => {
+    const [at, column] = [date.getTime(), Math.floor(index / 7) + 2];
+    return [
+      index < 6 && index % 2 === 0 && (
+        <span key={`weekday ${at}`} className="weekday" style={{ gridArea: `${index + 2} / 1` }} aria-hidden>
+          {formatDate(at, "weekday")}
+        </span>
+      ),
+      index % 7 === 0 && date.getDate() <= 7 && column < WEEKS && (
+        <span key={`month ${at}`} style={{ gridArea: `1 / ${column} / 2 / span 3` }} aria-hidden>
+          {formatDate(at, "month")}
+        </span>
+      ),
+    ].filter(Boolean);
+  });
 }

@@ -15,7 +15,7 @@ async function openRequested() {
 }
 
 /** The title bar and the menus follow the theme too. */
-function followAppearance() {
+export function followAppearance() {
   const apply = (now = usePreferences.getState(), before = usePreferences.getInitialState()) => {
     if (now.zoom !== before.zoom) void getCurrentWebview().setZoom(now.zoom);
     if (now.theme !== before.theme) void getCurrentWindow().setTheme(now.theme === "system" ? null : now.theme);
@@ -24,9 +24,8 @@ function followAppearance() {
   usePreferences.subscribe(apply);
 }
 
-/** Ties the page to the native window. */
-export function joinShell() {
-  followAppearance();
+/** Shows the conversation that a link or the command line asks for. */
+export function followOpenRequests() {
   const open = () => openRequested().catch(showError);
   onHint(({ method }) => method === "open_requested" && open());
   void whenListening().then(open);

@@ -136,6 +136,11 @@ pub trait Sink {
 
     /// Something was skipped; the rest is still read.
     fn problem(&mut self, problem: Problem);
+
+    /// Only prompts and facts are wanted, and a full read will follow. A reader may then skip replies and checksums.
+    fn is_survey(&self) -> bool {
+        false
+    }
 }
 
 pub type ReadResult = Result<Reading, ReadError>;

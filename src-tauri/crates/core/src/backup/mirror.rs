@@ -18,6 +18,7 @@ type Narrowing = (&'static str, &'static str, &'static str);
 const NARROWED: &[Narrowing] = &[
     ("events", "session IN touched", "session IN touched AND subject = 0 OR session IN touched_whole"),
     ("usage", "session IN touched", "session IN touched_whole"),
+    ("usage_totals", "session IN touched", "session IN touched_whole"),
     ("block_owners", "session IN touched", "session IN touched_whole"),
     ("blocks", "id IN moved", "id IN moved AND id IN (SELECT block FROM main.block_owners)"),
     ("chunks", "block IN moved", "block IN moved AND block IN (SELECT block FROM main.block_owners)"),

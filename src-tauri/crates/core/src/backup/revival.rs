@@ -37,11 +37,10 @@ pub fn revive(path: &Path) -> Result<bool> {
         "UPDATE sources SET stamp = {stale}, checkpoint = NULL WHERE address IN (SELECT address FROM {HOLLOW});
          UPDATE sessions SET prompts = 0, bytes = 0, input_tokens = 0, cached_tokens = 0, output_tokens = 0
          WHERE id IN (SELECT id FROM {HOLLOW});
-         UPDATE sessions SET storage_generation = storage_generation + 1;
-         UPDATE usage SET is_copy = 0 WHERE (session, response) IN (
-             SELECT min(session), response FROM usage GROUP BY response HAVING min(is_copy));",
+         UPDATE sessions SET storage_generation = storage_generation + 1;",
         stale = store::sources::STALE
     ))?;
+    store::usage::settle_all(&db)?;
     Ok(check::is_intact(&db)? && check::is_consistent(&db)?)
 }
 

@@ -58,6 +58,13 @@ const RULES: &[(&str, &str)] = &[
         "SELECT 1 FROM sessions WHERE NOT surveyed AND prompts != (SELECT count(*) FROM events
          WHERE session = sessions.id AND message_kind = 0 AND until IS NULL AND kind != 2)",
     ),
+    (
+        "A session's tokens by model are the sums of its responses.",
+        "SELECT 1 FROM (
+             SELECT session, coalesce(model, '') AS model, 1 AS responses, input, cached, output FROM usage WHERE NOT is_copy
+             UNION ALL SELECT session, model, -responses, -input, -cached, -output FROM usage_totals)
+         GROUP BY session, model HAVING sum(responses) OR sum(input) OR sum(cached) OR sum(output)",
+    ),
     ("No fork or copy has two receipts.", "SELECT 1 FROM receipts GROUP BY child_key HAVING count(*) > 1"),
 ];
 

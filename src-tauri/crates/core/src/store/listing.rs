@@ -62,9 +62,9 @@ impl Criteria {
         let model = self.model.as_ref().map(|model| {
             let model = format!("CAST(x'{}' AS TEXT)", hex::encode(model));
             format!(
-                " AND (model = {model} OR EXISTS (SELECT 1 FROM sessions AS own JOIN usage ON session = own.id
+                " AND (model = {model} OR EXISTS (SELECT 1 FROM sessions AS own JOIN usage_totals ON session = own.id
                   WHERE (own.id = sessions.id OR (own.parent = sessions.id AND own.relation = 'subagent'))
-                  AND usage.model = {model} AND NOT is_copy))"
+                  AND usage_totals.model = {model}))"
             )
         });
         let period = self.period.map(|(after, before)| {

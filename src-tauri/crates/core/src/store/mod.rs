@@ -45,7 +45,8 @@ use crate::locks::Lease;
 use crate::sync::stamp;
 
 /// The library format, one step per released version. A released step never changes.
-const MIGRATIONS: &[M] = &[M::up(include_str!("schema.sql")), M::up(include_str!("format_2.sql"))];
+const MIGRATIONS: &[M] =
+    &[M::up(include_str!("schema.sql")), M::up(include_str!("format_2.sql")), M::up(include_str!("format_3.sql"))];
 const BUSY_PAUSE: Duration = Duration::from_millis(1);
 /// About half a minute, which outlasts another process compacting a large library.
 const BUSY_ATTEMPTS: i32 = 30_000;

@@ -202,14 +202,7 @@ impl Root {
             let fingerprint =
                 ids::hash(serde_json::to_vec(&found).unwrap_or_default()) ^ i64::from(self.source.version());
             let (source, root_name, scope) = (self.source, root_name.clone(), scope.clone());
-            listing.sessions.push(Arc::new(Located {
-                source,
-                root_name,
-                scope,
-                found,
-                identity,
-                fingerprint,
-            }));
+            listing.sessions.push(Arc::new(Located { source, root_name, scope, found, identity, fingerprint }));
         }
 
         let mut problems = Tally::default();
@@ -234,8 +227,10 @@ impl Root {
             )?;
             Ok((fed, Tally::load(db, &self.name)? != *problems))
         })?;
-        let flipped: Vec<_> =
-            fed.iter().filter(|(_, address, missing)| listing.by_address.contains_key(&ids::hash(address)) == *missing).collect();
+        let flipped: Vec<_> = fed
+            .iter()
+            .filter(|(_, address, missing)| listing.by_address.contains_key(&ids::hash(address)) == *missing)
+            .collect();
         for sessions in flipped.chunks(500) {
             core.store.write_in_background(|tx| {
                 sessions.iter().try_for_each(|(session, address, missing)| set_missing(tx, *session, address, !missing))

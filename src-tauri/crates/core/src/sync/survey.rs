@@ -85,4 +85,8 @@ impl Sink for Survey<'_> {
     fn usage(&mut self, _: &str, _: Option<&str>, _: Usage) {}
 
     fn problem(&mut self, _: Problem) {}
+
+    fn is_survey(&self) -> bool {
+        true
+    }
 }

@@ -9,7 +9,7 @@ use threadkeep_testbed::Home;
 
 use crate::app::{App, on};
 
-const FORMATS: [u32; 2] = [1, 2];
+const FORMATS: [u32; 3] = [1, 2, 3];
 const FROZEN_HOME: &str = "/tmp/frozen-home";
 const VANISHED: &str = ".claude/projects/-work-blog/00000006-0000-4000-8000-000000000000.jsonl";
 const RICH: &str = ".claude/projects/-work-shop/00000001-0000-4000-8000-000000000000.jsonl";

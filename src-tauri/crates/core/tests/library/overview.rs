@@ -71,6 +71,24 @@ fn the_overview_counts_each_response_once_and_each_mark_leads_to_its_sessions() 
 }
 
 #[test]
+fn a_response_that_is_revised_counts_once_under_its_latest_model() {
+    let home = Home::default();
+    let session = home.claude(1, "shop", &["a"]);
+    let app = App::synced(&home);
+    let written = std::fs::read_to_string(&session.path).unwrap();
+    let mut reply: serde_json::Value = serde_json::from_str(written.lines().next_back().unwrap()).unwrap();
+    reply["message"]["model"] = "later-model".into();
+    reply["message"]["usage"]["output_tokens"] = 70.into();
+    append(&session.path, &format!("{reply}\n"));
+    app.sync(NoParams {}).unwrap();
+
+    let models = app.overview(NoParams {}).unwrap().models;
+    let outputs: Vec<_> = models.iter().map(|it| (it.model.as_str(), it.share.usage.output)).collect();
+    assert_eq!(outputs, [("later-model", 70)]);
+    assert_eq!(app.library.check().unwrap(), []);
+}
+
+#[test]
 fn titles_are_found_by_any_of_their_words_in_any_case() {
     let home = Home::default();
     home.claude(1, "shop", &["Émile's basket"]);

@@ -35,7 +35,9 @@ impl ImportError {
             Self::Unrecognised => {
                 "No conversations were found. Choose a ChatGPT or Claude.ai export, or a JSON list of messages with a role and content."
             }
-            Self::InvalidJson => "The JSON is invalid or cut short, and holds no whole conversation. Export or download it again.",
+            Self::InvalidJson => {
+                "The JSON is invalid or cut short, and holds no whole conversation. Export or download it again."
+            }
             Self::NotUtf8 => "This file is UTF-16 text. Save it as UTF-8 and import it again.",
             Self::DownloadManifest => {
                 "This file only lists downloads. Download conversations-000.zip from it, and any further conversations ZIP, and import those."

@@ -30,8 +30,8 @@ use self::stream::Event;
 pub use self::view::View;
 use crate::Facts;
 
-/// How far the reading thread runs ahead of the sink.
-const QUEUE_LENGTH: usize = 4;
+/// How far the reading thread runs ahead of the sink. Each step of progress takes a place, so this bounds bytes too.
+const QUEUE_LENGTH: usize = 128;
 
 /// Streams the conversations of a ZIP, a folder or a JSON file into `sink`, one at a time.
 pub fn read(path: &Path, sink: &mut dyn ImportSink) -> Result<(), ImportError> {

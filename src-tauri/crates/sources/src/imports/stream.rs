@@ -104,8 +104,8 @@ impl Stream<'_> {
                     self.report(cause)?;
                 }
             }
-            if objects.offset >= reported + PROGRESS_STEP {
-                reported = objects.offset;
+            while objects.offset >= reported + PROGRESS_STEP {
+                reported += PROGRESS_STEP;
                 progress(reported)?;
             }
         }

@@ -107,10 +107,10 @@ impl Store for Database<'_> {
         Ok(self.snapshot.rows(&sql, [self.session], |row| Ok(session(row)))?.pop())
     }
 
-    fn outline(&self) -> Result<Vec<Entry>, Problem> {
+    fn outline(&self, with_stamps: bool) -> Result<Vec<Entry>, Problem> {
         let sql = format!(
             "SELECT id, {} FROM message AS m WHERE session_id = ? ORDER BY time_created, id",
-            self.parts_stamp()
+            if with_stamps { self.parts_stamp() } else { "NULL".to_owned() }
         );
         self.snapshot.rows(&sql, [self.session], |row| {
             Ok(Entry { id: text(row, 0).unwrap_or_default(), stamp: text(row, 1).unwrap_or_default() })

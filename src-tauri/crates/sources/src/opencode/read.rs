@@ -52,7 +52,7 @@ impl Digest {
 
 pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut dyn Sink) -> ReadResult {
     let earlier = Checkpoint::<State>::load(checkpoint)?;
-    let is_append = checkpoint.is_some();
+    let (is_append, is_survey) = (checkpoint.is_some(), sink.is_survey());
     let store: &dyn Store = match &found.fragment {
         // Another session changed the database.
         Some(_) if is_append && earlier.state.revision == found.revision => {
@@ -74,7 +74,7 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
         }
         session => session?.ok_or_else(|| Problem::new(&found.path, Cause::ReadFailed))?,
     };
-    let outline = store.outline()?;
+    let outline = store.outline(!is_survey)?;
     let revert = session.revert.0.as_ref().and_then(|revert| {
         Some(outline.iter().position(|entry| entry.id == revert.message_id)? + usize::from(revert.part_id.is_some()))
     });
@@ -90,7 +90,7 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
     }
     let end = revert.unwrap_or(outline.len().saturating_sub(UNSETTLED).max(start));
     let (expected, is_subagent) = (state.sent, facts.parent.is_some());
-    let mut reader = Reader { scope, store, is_subagent, state, expected, so_far: Digest::default() };
+    let mut reader = Reader { scope, store, is_subagent, is_survey, state, expected, so_far: Digest::default() };
     let progress = reader.stretch(&outline[start..end], Transcript::new(sink, progress), false)?;
     let settled_progress =
         serde_json::to_vec(&progress).and_then(|json| serde_json::from_slice(&json)).unwrap_or_default();
@@ -138,6 +138,7 @@ struct Reader<'a> {
     scope: &'a Scope,
     store: &'a dyn Store,
     is_subagent: bool,
+    is_survey: bool,
     state: State,
     expected: Digest,
     so_far: Digest,
@@ -164,6 +165,10 @@ impl Reader<'_> {
             self.store.message(id, &mut |json| serde_json::from_str(json).map(|parsed| info = Some(parsed)))?;
         self.report(&problems, transcript);
         let Some(info) = info else { return Ok(()) };
+        if self.is_survey && &*info.role == "assistant" {
+            self.note_facts(&info, transcript);
+            return Ok(());
+        }
         let mut draft = Draft::new(self.scope, id, &info, self.is_subagent);
         let problems = self.store.parts(id, &mut |json| serde_json::from_str(json).map(|piece| draft.take(piece)))?;
         draft.finish();

@@ -66,7 +66,7 @@ impl Store for Storage<'_> {
         self.scope.read_json(self.path)
     }
 
-    fn outline(&self) -> Result<Vec<Entry>, Problem> {
+    fn outline(&self, _with_stamps: bool) -> Result<Vec<Entry>, Problem> {
         match self.list("message", id_of(self.path)) {
             (messages, mut problems) if messages.is_empty() => problems.pop().map_or(Ok(Vec::new()), Err),
             (messages, _) => Ok(messages.iter().map(|message| self.entry(message)).collect()),

@@ -16,7 +16,7 @@ pub trait Store {
     fn session(&self) -> Result<Option<Session>, Problem>;
 
     /// The session's messages in order, without reading them.
-    fn outline(&self) -> Result<Vec<Entry>, Problem>;
+    fn outline(&self, with_stamps: bool) -> Result<Vec<Entry>, Problem>;
 
     /// The ids of another session's last messages up to a time, the latest first.
     fn messages_until(&self, session: &str, time: i64, limit: usize) -> Result<Vec<String>, Problem>;

@@ -158,7 +158,10 @@ fn each_live_head_is_a_session() {
 
     home.append(ReasonixGraph.path(), lines(&[retire("main")]));
     let heir = home.only();
-    assert_eq!((&heir.key, heir.owns_title, &heir.aliases[..]), (&second.key, true, &[alone.address().into_owned()][..]));
+    assert_eq!(
+        (&heir.key, heir.owns_title, &heir.aliases[..]),
+        (&second.key, true, &[alone.address().into_owned()][..])
+    );
     assert_eq!(home.read(&heir).retracted(), ["prompt: b", "prompt: d"]);
 }
 

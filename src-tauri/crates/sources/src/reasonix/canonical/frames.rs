@@ -48,6 +48,7 @@ pub struct Frames<'a> {
     pub offset: u64,
     /// How many frames have been read.
     pub count: u64,
+    pub verifies: bool,
     size: u64,
     decompressor: zstd::bulk::Decompressor<'static>,
     packed: Vec<u8>,
@@ -59,7 +60,16 @@ impl<'a> Frames<'a> {
         let mut input = BufReader::with_capacity(32 << 10, file);
         input.seek(SeekFrom::Start(offset))?;
         let decompressor = zstd::bulk::Decompressor::new()?;
-        Ok(Self { input, offset, count: 0, size, decompressor, packed: Vec::new(), unpacked: Vec::new() })
+        Ok(Self {
+            input,
+            offset,
+            count: 0,
+            verifies: true,
+            size,
+            decompressor,
+            packed: Vec::new(),
+            unpacked: Vec::new(),
+        })
     }
 
     pub fn commit(&mut self) -> Result<Commit, Stop> {
@@ -67,16 +77,16 @@ impl<'a> Frames<'a> {
         if begin.record_type != "batch/begin" {
             return Err(Stop::MidCommit);
         }
-        let (mut digest, mut events, mut bytes) = (Sha256::new(), Vec::new(), 0);
+        let (mut digest, mut events, mut bytes) = (self.verifies.then(Sha256::new), Vec::new(), 0);
         loop {
-            digest.update(&self.unpacked);
-            digest.update([0]);
+            digest = digest.map(|digest| digest.chain_update(&self.unpacked).chain_update([0]));
             let record = self.record()?;
             match (&*record.record_type, record.event) {
                 ("batch/event", Some(event)) if bytes < MAX_RECORD_BYTES => events.push(event),
                 ("batch/end", _) if events.len() as u64 == begin.event_count => {
                     let commit = Commit { first_seq: begin.first_seq, created_at: begin.created_at, events };
-                    return (hex::encode(digest.finalize()) == record.sha256).then_some(commit).ok_or(Stop::Damaged);
+                    let is_sound = digest.is_none_or(|digest| hex::encode(digest.finalize()) == record.sha256);
+                    return is_sound.then_some(commit).ok_or(Stop::Damaged);
                 }
                 _ => return Err(Stop::Damaged),
             }

@@ -33,6 +33,7 @@ struct Sequence {
 
 pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut dyn Sink) -> ReadResult {
     let Checkpoint::<State> { position, progress, state } = Checkpoint::load(checkpoint)?;
+    let is_survey = sink.is_survey();
     let mut transcript = Transcript::new(sink, progress);
     let manifest = match folder::manifest(scope, &found.path) {
         Err(problem) if problem.cause == Cause::UnsupportedVersion => return Err(problem.into()),
@@ -47,7 +48,7 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
     let State { history, settings, mut sequence } = state;
     let mut session = Session { scope, content_root, history: History::new(history, transcript, false), settings };
     if log.path.ends_with(FRAMES) {
-        contained(log.path, || read_frames(&mut log, &mut session, &mut sequence))??;
+        contained(log.path, || read_frames(&mut log, &mut session, &mut sequence, is_survey))??;
     } else {
         let path = log.path;
         log.records_and_problems(BULK, |line, at, problems| {
@@ -66,9 +67,15 @@ pub fn read(scope: &Scope, found: &Found, checkpoint: Option<&[u8]>, sink: &mut 
     Checkpoint::finish(log, transcript, state, facts)
 }
 
-fn read_frames(log: &mut Log, session: &mut Session, sequence: &mut Sequence) -> Result<(), ReadError> {
+fn read_frames(
+    log: &mut Log,
+    session: &mut Session,
+    sequence: &mut Sequence,
+    is_survey: bool,
+) -> Result<(), ReadError> {
     let Cursor { offset, line: frames_before } = log.cursor;
     let mut frames = Frames::new(&log.file, offset, log.stamp.size).map_err(|error| io_problem(log.path, &error))?;
+    frames.verifies = !is_survey;
     let mut reported = 0;
     while log.cursor.offset < log.stamp.size {
         let problem = |cause| Problem::at_line(log.path, log.cursor.line + 1, cause);
