@@ -65,8 +65,10 @@ pub fn assemble(agent: Agent, key: String, mut facts: Facts, steps: Vec<Step>) -
     let (messages, retracted, partial, turn_ends) = Default::default();
     let mut imported = Imported { agent, key, facts, messages, retracted, partial, turn_ends };
     let mut transcript = Transcript::new(&mut imported, Progress::default());
+    let mut counts = HashMap::<&str, usize>::new();
     for step in steps {
-        let (start, mut counts) = (transcript.mark(), HashMap::<&str, usize>::new());
+        let start = transcript.mark();
+        counts.clear();
         let main = step.pieces.iter().position(|(kind, _)| *kind != MessageKind::Context).unwrap_or(0);
         for (index, (kind, parts)) in step.pieces.into_iter().enumerate() {
             let count = counts.entry(kind.name()).and_modify(|count| *count += 1).or_insert(1);
