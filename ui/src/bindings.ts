@@ -10,6 +10,8 @@ export const commands = {
 	libraryCondition: () => __TAURI_INVOKE<Condition>("library_condition"),
 	/**  Sets a damaged database aside, restores the automatic backup, and opens the library again. */
 	recoverLibrary: () => __TAURI_INVOKE<RecoveryReport>("recover_library"),
+	/**  A tree for each text, or `null` where it would be too large or too deep. */
+	parseMarkdown: (texts: string[]) => __TAURI_INVOKE<(Markup[] | null)[]>("parse_markdown", { texts }),
 	/**  Ends the app, background sync included. */
 	quit: () => __TAURI_INVOKE<void>("quit"),
 	startsAtLogin: () => __TAURI_INVOKE<boolean>("starts_at_login"),
@@ -226,6 +228,8 @@ export type CancelOperation = {
 
 /**  Why something in a source could not be read. A closed list, so that no conversation text leaks through it. */
 export type Cause = "broken_record" | "record_too_large" | "permission_denied" | "not_a_file" | "read_failed" | "damaged" | "unsupported_version" | "missing_piece" | "link_leads_outside" | "reader_fault";
+
+export type CellAlignment = "left" | "center" | "right";
 
 /**  If `index` is not the number of deltas that a client has, it missed one, and asks `chat_state` again. */
 export type ChatDelta = {
@@ -641,6 +645,15 @@ export type LocateMessage = {
 	target: Target,
 	messageId: string,
 };
+
+export type Markup = string | MarkupElement;
+
+export type MarkupElement = {
+	children: Markup[],
+} & MarkupKind;
+
+/**  Named as in HTML, where that has the element. */
+export type MarkupKind = { tag: "p" } | { tag: "heading"; level: number } | { tag: "blockquote" } | { tag: "ul" } | { tag: "ol"; start: number } | { tag: "li" } | { tag: "task"; done: boolean } | { tag: "footnote"; label: string } | { tag: "table" } | { tag: "tr" } | { tag: "th"; align: CellAlignment | null } | { tag: "td"; align: CellAlignment | null } | { tag: "pre"; language: string | null } | { tag: "hr" } | { tag: "br" } | { tag: "em" } | { tag: "strong" } | { tag: "del" } | { tag: "sup" } | { tag: "code" } | { tag: "formula"; block: boolean } | { tag: "a"; href: string } | { tag: "img"; href: string };
 
 /**  Where in its message a hit lies. */
 export type MatchPlace = {

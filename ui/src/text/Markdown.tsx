@@ -33,7 +33,11 @@ function render(node: Markup, key: number): ReactNode {
   const children = () => node.children.map(render);
   switch (node.tag) {
     case "a":
-      return <Link key={key} href={node.href}>{children()}</Link>;
+      return (
+        <Link key={key} href={node.href}>
+          {children()}
+        </Link>
+      );
     case "img":
       return (
         <Link key={key} href={node.href}>
@@ -52,7 +56,9 @@ function render(node: Markup, key: number): ReactNode {
       return createElement("ol", { key, start: node.start }, children());
     case "li":
       // WebKit paints no highlight on bare text that has a block, such as a nested list, beside it.
-      return <li key={key}>{children().map((it, at) => (typeof it === "string" ? <span key={at}>{it}</span> : it))}</li>;
+      return (
+        <li key={key}>{children().map((it, at) => (typeof it === "string" ? <span key={at}>{it}</span> : it))}</li>
+      );
     case "task":
       return <input key={key} type="checkbox" checked={node.done} disabled />;
     case "footnote":

@@ -113,9 +113,11 @@ impl Builder<'_> {
 
     fn unmask(&mut self, text: &str, range: Range<usize>) {
         let Self { markdown, spans, .. } = *self;
-        let parent = self.open.last().map(|parent| &parent.kind);
-        let is_code = matches!(parent, Some(MarkupKind::Pre { .. } | MarkupKind::Formula { .. }));
-        let is_inside = |span: &&Span| !is_code && range.start <= span.range.start && span.range.end <= range.end;
+        let is_prose = self.open.iter().all(|parent| {
+            use MarkupKind::*;
+            !matches!(parent.kind, Pre { .. } | Formula { .. } | A { .. } | Img { .. })
+        });
+        let is_inside = |span: &&Span| is_prose && range.start <= span.range.start && span.range.end <= range.end;
         let mut at = range.start;
         for span in spans[self.unmasked..].iter().take_while(is_inside) {
             let (kind, content) = span.content(markdown);

@@ -53,45 +53,69 @@ impl Span {
 
 /// In order. Each starts in prose, as opposed to code, HTML or a link.
 pub fn find(markdown: &str) -> Vec<Span> {
-    let mut spans: Vec<Span> = Vec::new();
     if !OPENING.is_match(markdown) {
-        return spans;
+        return Vec::new();
     }
-    let (mut opaque, mut quotes, mut limit, mut text_end) = (0, 0, markdown.len(), 0);
+    let mut finder = Finder { markdown, spans: Vec::new(), at: 0, limit: markdown.len(), quotes: 0 };
+    let (mut opaque, mut text_end) = (0, 0);
     for (event, range) in Parser::new_ext(markdown, DIALECT).into_offset_iter() {
         match event {
             Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock | Tag::Link { .. } | Tag::Image { .. }) => opaque += 1,
             Event::End(TagEnd::CodeBlock | TagEnd::HtmlBlock | TagEnd::Link | TagEnd::Image) => opaque -= 1,
-            Event::Start(Tag::BlockQuote(_)) => quotes += 1,
-            Event::End(TagEnd::BlockQuote(_)) => quotes -= 1,
+            Event::Start(Tag::BlockQuote(_)) => finder.quotes += 1,
+            Event::End(TagEnd::BlockQuote(_)) => finder.quotes -= 1,
             Event::Start(Tag::TableCell | Tag::Heading { .. }) if !is_underlined(&markdown[range.clone()]) => {
-                limit = range.end;
+                finder.limit = range.end;
             }
-            Event::End(TagEnd::TableCell | TagEnd::Heading(_)) => limit = markdown.len(),
+            Event::End(TagEnd::TableCell | TagEnd::Heading(_)) => finder.limit = markdown.len(),
             Event::Text(_) if opaque == 0 => {
                 // The parser leaves the backslash of an escape out of the text.
                 let is_escape = range.start > text_end && markdown[..range.start].ends_with('\\');
-                let mut at = (range.start - usize::from(is_escape)).max(spans.last().map_or(0, |last| last.range.end));
-                while let Some(opening) =
-                    (at < range.end).then(|| OPENING.find_at(&markdown[..range.end], at)).flatten()
-                {
-                    let start = opening.start();
-                    // Any other backslash is itself escaped.
-                    let is_meant = match opening.as_str() {
-                        "$" => !is_escape || start > range.start,
-                        "\\(" | "\\[" => start < range.start,
-                        _ => true,
-                    };
-                    let found = markdown.get(start..limit).filter(|_| is_meant).and_then(|rest| span(rest, quotes > 0));
-                    at = found.as_ref().map_or(opening.end(), |(length, _)| start + length);
-                    spans.extend(found.map(|(_, kind)| Span { range: start..at, kind }));
-                }
                 text_end = range.end;
+                finder.search(range, is_escape);
             }
             _ => {}
         }
     }
-    spans
+    finder.spans
+}
+
+struct Finder<'a> {
+    markdown: &'a str,
+    spans: Vec<Span>,
+    /// All before this has been looked at.
+    at: usize,
+    /// No span reaches past this.
+    limit: usize,
+    quotes: usize,
+}
+
+impl Finder<'_> {
+    fn search(&mut self, text: Range<usize>, is_escape: bool) {
+        self.at = self.at.max(text.start - usize::from(is_escape));
+        while self.at < text.end
+            && let Some(opening) = OPENING.find_at(&self.markdown[..text.end], self.at)
+        {
+            let (start, rest) = (opening.start(), self.markdown.get(opening.start()..self.limit).unwrap_or_default());
+            self.at = opening.end();
+            let found = match opening.as_str() {
+                "$" if is_escape && start == text.start => None,
+                // The backslash is itself escaped.
+                "\\(" | "\\[" if start >= text.start => None,
+                "$" | "\\(" | "\\[" => formula(rest, self.quotes > 0),
+                _ => {
+                    // One try for each word keeps the time linear.
+                    let word = ADDRESS_END.find(rest).map_or(rest, |end| &rest[..end.start()]);
+                    self.at = self.at.max(start + word.len());
+                    address(word).map(|length| (length, Kind::Address))
+                }
+            };
+            if let Some((length, kind)) = found {
+                self.spans.push(Span { range: start..start + length, kind });
+                self.at = self.at.max(start + length);
+            }
+        }
+    }
 }
 
 /// An `=` on a line of its own makes the start of a formula look like a heading.
@@ -113,13 +137,12 @@ pub fn mask<'a>(markdown: &'a str, spans: &[Span]) -> Cow<'a, str> {
 }
 
 /// The length of what `rest` starts with.
-fn span(rest: &str, is_quoted: bool) -> Option<(usize, Kind)> {
+fn formula(rest: &str, is_quoted: bool) -> Option<(usize, Kind)> {
     let delimiters = [("$$", "$$"), ("$", "$"), ("\\(", "\\)"), ("\\[", "\\]")];
-    let Some((open, close)) = delimiters.into_iter().find(|(open, _)| rest.starts_with(open)) else {
-        return Some((address(rest)?, Kind::Address));
-    };
+    let (open, close) = delimiters.into_iter().find(|(open, _)| rest.starts_with(open))?;
     let inside = &rest[open.len()..rest.floor_char_boundary(MAX_FORMULA_BYTES)];
-    let (tex, after) = inside.split_once(close)?;
+    let tex = &inside[..memchr::memmem::find(inside.as_bytes(), close.as_bytes())?];
+    let after = &rest[open.len() + tex.len() + close.len()..];
     let is_fenced = open == "$$" && tex.starts_with(['\r', '\n']);
     let is_formula = match open {
         _ if tex.trim().is_empty() || tex.contains('`') || (!is_fenced && BLANK_LINE.is_match(tex)) => false,
@@ -137,9 +160,10 @@ fn span(rest: &str, is_quoted: bool) -> Option<(usize, Kind)> {
     is_formula.then_some((open.len() + tex.len() + close.len(), kind))
 }
 
-fn address(rest: &str) -> Option<usize> {
-    let word = &rest[..rest.floor_char_boundary(MAX_ADDRESS_BYTES)];
-    let word = ADDRESS_END.find(word).map_or(word, |end| &word[..end.start()]);
+fn address(word: &str) -> Option<usize> {
+    if word.len() > MAX_ADDRESS_BYTES {
+        return None;
+    }
     let link = LinkFinder::new().kinds(&[LinkKind::Url]).url_must_have_scheme(false).links(word).next()?;
     (link.start() == 0).then(|| link.as_str().trim_end_matches(['*', '_', '~']).len())
 }
