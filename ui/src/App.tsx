@@ -7,11 +7,12 @@ import { queries } from "./api/queries";
 import { TabStrip } from "./chat/TabStrip";
 import { Boundary } from "./components/Boundary";
 import { ErrorState } from "./components/EmptyState";
-import { ActionMenu, DropToImport, FirstRunNotice, MainPane, OverviewPage, Recovery } from "./deferred";
+import { ActionMenu, FirstRunNotice, MainPane, OverviewPage, Recovery } from "./deferred";
 import { Sidebar } from "./sidebar/Sidebar";
 import { DialogHost } from "./state/dialog";
 import { useNavigation } from "./state/navigation";
 import { usePreferences } from "./state/preferences";
+import { DropToImport } from "./transfer/DropToImport";
 
 export function App() {
   // Every string is read at render, so a new language starts the tree afresh.

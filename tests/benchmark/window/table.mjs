@@ -1,6 +1,6 @@
 import { under } from "../lib/report.mjs";
 import { median } from "../lib/timing.mjs";
-import { SPEEDS } from "./use.mjs";
+import { OPENED, SPEEDS } from "./use.mjs";
 
 const slowest = (times) => times.toSorted((a, b) => a - b)[Math.ceil(times.length * 0.95) - 1];
 
@@ -23,7 +23,7 @@ function scrolling(what, frames, floor) {
 
 /** `starts` and `idling` are pairs of our figure and the empty app's. */
 export function toTable({ starts, idling: [idle, emptyIdle], ours, empty }) {
-  const [after100, after200] = ours.memory;
+  const [before, after] = ours.memory.slice(-2);
   const rows = [
     near("Process start to rows on screen", ...starts),
     under("Click to readable conversation", "ms", median(ours.opens), 60),
@@ -36,9 +36,10 @@ export function toTable({ starts, idling: [idle, emptyIdle], ours, empty }) {
     ...scrolling("sidebar", ours.sidebarFrames, empty.frames),
     ...scrolling("giant", ours.giantFrames, empty.frames),
     above("Memory, idle on a conversation", "MB", idle.memory, emptyIdle.memory, 100),
-    above("Memory after 100 conversations", "MB", after100, empty.memory, 100),
-    above("Memory after 200 conversations", "MB", after200, empty.memory, 100),
-    under("Growth from 100 to 200", "MB", after200 - after100, 10),
+    ...OPENED.map((count, at) =>
+      above(`Memory after ${count} conversations`, "MB", ours.memory[at], empty.memory, 100),
+    ),
+    under(`Growth from ${OPENED.slice(-2).join(" to ")}`, "MB", after - before, 10),
     // One tick of the system's clock in the time that is watched.
     above("CPU when idle", "%", idle.cpu, emptyIdle.cpu, 0.2),
   ];

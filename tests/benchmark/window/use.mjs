@@ -7,6 +7,8 @@ import { installProbes } from "./probes.mjs";
 
 /** Pixels a frame: reading along, and flinging. */
 export const SPEEDS = [40, 600];
+/** Memory is read after this many conversations. */
+export const OPENED = [100, 200, 400];
 const FRAMES = 120;
 const REPEATS = 7;
 
@@ -51,8 +53,8 @@ export function useEmptyApp(app) {
 export function useThreadkeep(app, queries, giant) {
   return driven(app, async ({ browser, ready, probe, settledMemory }) => {
     const [opens, memory] = [[], []];
-    for (const _ of [100, 200]) {
-      opens.push(...(await probe("openNext", 90)));
+    for (const total of OPENED) {
+      opens.push(...(await probe("openNext", total - opens.length - 10)));
       // One reading would depend on how long ago the garbage was collected.
       const readings = await inTurn(Array(5).keys(), async () => {
         opens.push(...(await probe("openNext", 2)));

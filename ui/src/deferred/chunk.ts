@@ -23,6 +23,5 @@ export { Settings } from "../settings/Settings";
 export { followMenus } from "../shell/menus";
 export { TitleEditor } from "../title/TitleEditor";
 export { BundleDialog } from "../transfer/BundleDialog";
-export { DropToImport } from "../transfer/DropToImport";
 export { ExportDialog } from "../transfer/ExportDialog";
 export { ImportDialog } from "../transfer/ImportDialog";

@@ -32,7 +32,6 @@ export const BundleDialog = deferred("BundleDialog");
 export const ConfirmDialog = deferred("ConfirmDialog");
 export const ContinueDialog = deferred("ContinueDialog");
 export const DeleteDialog = deferred("DeleteDialog");
-export const DropToImport = deferred("DropToImport");
 export const ExportDialog = deferred("ExportDialog");
 export const FailuresDialog = deferred("FailuresDialog");
 export const FirstRunNotice = deferred("FirstRunNotice");

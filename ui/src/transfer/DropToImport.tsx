@@ -5,8 +5,8 @@ import { t } from "i18next";
 import { Import } from "lucide-react";
 import { useEffect, useState } from "react";
 import { EmptyState } from "../components/EmptyState";
+import { ImportDialog } from "../deferred";
 import { openDialog } from "../state/dialog";
-import { ImportDialog } from "./ImportDialog";
 
 type Dragged = { paths: string[] };
 

@@ -126,6 +126,7 @@ pub struct Stored {
     pub checkpoint: Option<Vec<u8>>,
     /// Messages in the latest read.
     pub sent: usize,
+    pub is_survey: bool,
 }
 
 impl Stored {
@@ -203,5 +204,9 @@ impl Sink for Stored {
 
     fn problem(&mut self, problem: Problem) {
         self.problems.push(problem);
+    }
+
+    fn is_survey(&self) -> bool {
+        self.is_survey
     }
 }

@@ -77,6 +77,7 @@ fn a_response_that_is_revised_counts_once_under_its_latest_model() {
     let app = App::synced(&home);
     let written = std::fs::read_to_string(&session.path).unwrap();
     let mut reply: serde_json::Value = serde_json::from_str(written.lines().next_back().unwrap()).unwrap();
+    reply["parentUuid"] = std::mem::replace(&mut reply["uuid"], "its-second-block".into());
     reply["message"]["model"] = "later-model".into();
     reply["message"]["usage"]["output_tokens"] = 70.into();
     append(&session.path, &format!("{reply}\n"));

@@ -8,5 +8,6 @@ mod increments;
 mod reasonix_canonical;
 mod reasonix_legacy;
 mod samples;
+mod survey;
 
 use threadkeep_testbed::{formats, reader as support};
