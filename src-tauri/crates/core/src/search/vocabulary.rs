@@ -12,18 +12,20 @@ use tantivy::termdict::TermMerger;
 use tantivy::{Searcher, SegmentReader};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::index::TEXT;
+use super::index::{SearchIndex, TEXT};
 
 const FILE: &str = "vocabulary";
 /// Walking this many words of segments that the file does not cover takes a few milliseconds.
 const UNCOVERED_WORDS: usize = 200_000;
 /// Looking up more words than this costs more than walking the dictionaries.
 const MOST_LISTED_WORDS: usize = 500;
+const WORDS_PER_STRETCH: usize = 100_000;
 const CHECKSUM_BYTES: usize = 8;
 const BUFFER_BYTES: usize = 256 << 10;
 
 /// Writes the file anew if too much has been indexed since. Only for the holder of the indexer lease.
-pub fn refresh(folder: &Path, searcher: &Searcher) -> Result<()> {
+pub fn refresh(folder: &Path, index: &SearchIndex) -> Result<()> {
+    let Some(searcher) = index.view().searcher else { return Ok(()) };
     let covered = Reader::open(folder).map(|reader| reader.covered).unwrap_or_default();
     let uncovered = searcher.segment_readers().iter().filter(|segment| !covered.contains(&name(segment)));
     if uncovered.map(|segment| Ok(segment.inverted_index(TEXT)?.terms().num_terms())).sum::<Result<usize>>()?
@@ -31,7 +33,8 @@ pub fn refresh(folder: &Path, searcher: &Searcher) -> Result<()> {
     {
         return Ok(());
     }
-    let (draft, segments) = (folder.join(FILE).with_extension("new"), searcher.segment_readers());
+    let (draft, segments) = (folder.join(FILE).with_extension("new"), names(&searcher));
+    drop(searcher);
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, File::create(&draft)?);
     let mut checksum = Xxh3Default::new();
     out.write_all(&[0; CHECKSUM_BYTES])?;
@@ -41,16 +44,39 @@ pub fn refresh(folder: &Path, searcher: &Searcher) -> Result<()> {
             out.write_all(bytes)
         })
     };
-    write_line(segments.iter().map(name).collect::<Vec<_>>().join(" ").as_bytes())?;
-    let indexes = segments.iter().map(|segment| segment.inverted_index(TEXT)).collect::<Result<Vec<_>, _>>()?;
-    let mut words = TermMerger::new(indexes.iter().map(|index| index.terms().stream()).collect::<Result<_, _>>()?);
-    while words.advance() {
-        write_line(words.key())?;
+    write_line(segments.as_bytes())?;
+    let mut next = Some(Vec::new());
+    while let Some(first) = next {
+        // The pages that were read stay in memory for as long as their files are mapped.
+        index.close_view();
+        let Some(searcher) = index.view().searcher.filter(|searcher| names(searcher) == segments) else {
+            return Ok(());
+        };
+        next = each_word_from(&searcher, &first, &mut write_line)?;
     }
     out.rewind()?;
     out.write_all(&checksum.digest().to_le_bytes())?;
     out.into_inner()?.sync_all()?;
     Ok(std::fs::rename(draft, folder.join(FILE))?)
+}
+
+/// Goes through a stretch of all segments' words in order, and returns the word that follows it.
+fn each_word_from(
+    searcher: &Searcher,
+    first: &[u8],
+    mut take: impl FnMut(&[u8]) -> std::io::Result<()>,
+) -> Result<Option<Vec<u8>>> {
+    let indexes = searcher.segment_readers().iter().map(|segment| segment.inverted_index(TEXT));
+    let indexes = indexes.collect::<Result<Vec<_>, _>>()?;
+    let streams = indexes.iter().map(|index| index.terms().range().ge(first).into_stream());
+    let (mut words, mut stretch) = (TermMerger::new(streams.collect::<Result<_, _>>()?), 0..WORDS_PER_STRETCH);
+    while words.advance() {
+        if stretch.next().is_none() {
+            return Ok(Some(words.key().to_vec()));
+        }
+        take(words.key())?;
+    }
+    Ok(None)
 }
 
 /// For a purge: the file holds words of every session.
@@ -118,6 +144,10 @@ impl Reader {
         let covered = segments.split_whitespace().map(str::to_owned).collect();
         Some(Self { file, covered, checksum, expected: u64::from_le_bytes(expected) })
     }
+}
+
+fn names(searcher: &Searcher) -> String {
+    searcher.segment_readers().iter().map(name).collect::<Vec<_>>().join(" ")
 }
 
 fn name(segment: &SegmentReader) -> String {

@@ -157,8 +157,8 @@ impl<'a> Writer<'a> {
 
     fn finish(mut self) -> Result<()> {
         self.index.wait_merging_threads()?;
-        if let Some(searcher) = self.core.index.view().searcher.filter(|_| self.backlog.get_mut().stage().is_none()) {
-            vocabulary::refresh(&self.core.folder.index(), &searcher)?;
+        if self.backlog.get_mut().stage().is_none() {
+            vocabulary::refresh(&self.core.folder.index(), &self.core.index)?;
         }
         self.core.bus.send(Notice::Used);
         Ok(())
