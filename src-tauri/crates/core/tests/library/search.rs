@@ -195,6 +195,8 @@ fn fragments_are_found_through_the_vocabulary_and_a_purge_leaves_no_word_in_it()
     assert_eq!((app.found("iddenwor").len(), app.found("enword.ne").len()), (2, 1));
     let vocabulary = home.library().join("index/vocabulary");
     let sound = std::fs::read(&vocabulary).unwrap();
+    let listed: std::collections::HashSet<_> = sound.split(|&byte| byte == b'\n').collect();
+    assert!((0..210_000).all(|number| listed.contains(format!("w{number:x}").as_bytes())));
     std::fs::write(&vocabulary, &sound[..sound.len() / 2]).unwrap();
     assert_eq!(app.found("iddenwor").len(), 2, "a list that was cut short is not believed");
     std::fs::write(&vocabulary, sound).unwrap();
