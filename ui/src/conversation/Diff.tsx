@@ -3,7 +3,8 @@ import { memo } from "react";
 import type { DiffLine, FileChange } from "../bindings";
 import { asLiteral } from "../text/display";
 import { FileButton } from "./FileButton";
-import { useProject, withinProject } from "./paths";
+import { withinProject } from "./paths";
+import { useReading } from "./reading";
 
 const TAGS = { added: "ins", removed: "del", context: "div", gap: "div" } as const;
 
@@ -14,7 +15,7 @@ function Line({ kind, text }: DiffLine) {
 
 export const Diff = memo(function Diff({ change }: { change: FileChange }) {
   const { path, movedTo, kind, added, removed, lines } = change;
-  const project = useProject();
+  const { project } = useReading();
   const paths = movedTo ? [path, movedTo] : [path];
   return (
     <div className="diff">

@@ -7,6 +7,7 @@ import { ArrowDownToLine, ArrowUpToLine, MessageSquareDashed } from "lucide-reac
 import { useMemo, useState } from "react";
 import { Virtualizer } from "virtua";
 import { useStore } from "zustand";
+import { queries } from "../api/queries";
 import { useLiveMessages, useReplyStart } from "../chat/liveReply";
 import { IconButton } from "../components/Button";
 import { EmptyState, ErrorState, InlineError, LoadingState } from "../components/EmptyState";
@@ -30,7 +31,9 @@ export function History({ visit, conversationOnly }: { visit: Visit; conversatio
   const loaded = useStore(transcript.store);
   const messages = useLiveMessages(link.targetKey, loaded);
   const rows = useMemo(() => toRows(messages, conversationOnly), [messages, conversationOnly]);
-  const heights = useMemo(() => guessHeights(rows), [rows]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: The virtualizer reads them only as it mounts.
+  const heights = useMemo(() => guessHeights(rows), [loaded.edition, rows.length > 0]);
+  const { data: project } = useQuery({ ...queries.summary(link), select: (summary) => summary.project });
   const viewer = useViewer(opened, transcript, rows, start);
   const { scroller, list, edges, onScroll, settle, jump, match, revealMatch, top } = viewer;
   const isFinding = useReader((reader) => reader.findRequests > 0);
@@ -38,8 +41,8 @@ export function History({ visit, conversationOnly }: { visit: Visit; conversatio
   useReplyStart(link.targetKey, () => jump("end"));
   const [folds] = useState(() => new Map<string, boolean>());
   const reading = useMemo<Reading>(
-    () => ({ session: link, match, folds, revealMatch }),
-    [link, match, folds, revealMatch],
+    () => ({ session: link, project, match, folds, revealMatch }),
+    [link, project, match, folds, revealMatch],
   );
 
   return (

@@ -8,7 +8,8 @@ import { CopyPieces } from "./CopyPieces";
 import { Fold, firstLine } from "./Fold";
 import { PartContent } from "./PartContent";
 import { Pieces } from "./Pieces";
-import { useProject, withinProject } from "./paths";
+import { withinProject } from "./paths";
+import { useReading } from "./reading";
 import type { Piece, Row } from "./rows";
 
 const ICONS: [RegExp, LucideIcon][] = [
@@ -26,7 +27,7 @@ export function ToolRow({ row }: { row: Row }) {
   const parts = row.pieces.map((piece) => piece.part);
   const call = parts.find((part) => part.kind === "tool_call");
   const subagent = parts.find((part) => part.subagent)?.subagent;
-  const project = useProject();
+  const { project } = useReading();
   const aside = (
     <>
       {parts.some((part) => part.isError) && <span className="failed">{t("history.toolFailed")}</span>}

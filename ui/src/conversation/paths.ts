@@ -1,7 +1,3 @@
-import { useQuery } from "@tanstack/react-query";
-import { queries } from "../api/queries";
-import { useReading } from "./reading";
-
 /** A path from its project's folder on, if it lies in that. */
 export function withinProject(path: string, project?: string | null): string {
   const folder = project?.replace(/[\\/]$/, "");
@@ -12,9 +8,4 @@ export function withinProject(path: string, project?: string | null): string {
 /** The last two names of a folder, which are the ones that tell projects apart. */
 export function shortFolder(folder: string): string {
   return folder.replace(/^.+?([\\/][^\\/]+[\\/][^\\/]+)[\\/]?$/, "…$1");
-}
-
-/** The folder of the conversation that a row belongs to. */
-export function useProject(): string | null | undefined {
-  return useQuery({ ...queries.summary(useReading().session), select: (summary) => summary.project }).data;
 }

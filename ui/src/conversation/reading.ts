@@ -7,6 +7,7 @@ import type { Piece } from "./rows";
 /** What every row of an open conversation shares. */
 export interface Reading {
   session: SessionLink;
+  project?: string | null;
   match?: Match;
   /** Which rows the user has unfolded or folded. It outlives the rows, which unmount as they scroll away. */
   folds: Map<string, boolean>;

@@ -4,7 +4,7 @@ import "./code.css";
 import { openUrl } from "@tauri-apps/plugin-opener";
 import { t } from "i18next";
 import { Image } from "lucide-react";
-import { createElement, type MouseEvent, memo, type ReactNode, useRef } from "react";
+import { createElement, type MouseEvent, memo, type ReactNode, useRef, useState } from "react";
 import { showError } from "../actions/toasts";
 import type { Markup } from "../bindings";
 import { CodeBlock } from "./CodeBlock";
@@ -87,21 +87,31 @@ function render(node: Markup, key: number): ReactNode {
   }
 }
 
+interface MarkdownProps {
+  text: string;
+  tree?: Tree;
+}
+
 const parseOne = async ({ text }: { text: string }) => (await parseMarkdown([text]))[0] ?? null;
 
 /**
  * The one place where untrusted Markdown is rendered. HTML stays text, and an image is only a link. Without its
  * `tree`, the text is parsed first.
  */
-export const Markdown = memo(function Markdown({ text, tree }: { text: string; tree?: Tree }) {
+export const Markdown = memo(function Markdown(props: MarkdownProps) {
+  const [cameParsed] = useState(props.tree !== undefined);
+  return cameParsed && props.tree !== undefined ? <Rendered {...props} /> : <Parsing {...props} />;
+});
+
+function Parsing({ text, tree }: MarkdownProps) {
   const parsed = useOffloaded(tree === undefined ? { text } : undefined, parseOne);
   // A reply that is streaming is stored from time to time, and stays on screen as it changes hands.
   const shown = useRef<Tree>(undefined);
   shown.current = [tree, parsed, shown.current].find((it) => it !== undefined);
   return <Rendered text={text} tree={shown.current} />;
-});
+}
 
-function Rendered({ text, tree }: { text: string; tree?: Tree }) {
+function Rendered({ text, tree }: MarkdownProps) {
   if (!tree) return <div className={tree === null ? "plain" : "plain loading-state"}>{asProse(text)}</div>;
   return <div className="markdown">{tree.map(render)}</div>;
 }

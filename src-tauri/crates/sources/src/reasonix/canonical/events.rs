@@ -1,9 +1,10 @@
 //! What each event of a canonical log does to the conversation.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use base64::engine::general_purpose::PAD;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
@@ -16,6 +17,16 @@ use crate::reading::time::Time;
 use crate::reasonix::history::History;
 use crate::reasonix::message::BULK;
 use crate::{ReadError, Scope};
+
+cfg_select! {
+    any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")) => {
+        static BASE64: LazyLock<base64::engine::Simd> = LazyLock::new(|| base64::engine::Simd::standard(PAD));
+    }
+    _ => {
+        static BASE64: LazyLock<base64::engine::GeneralPurpose> =
+            LazyLock::new(|| base64::engine::GeneralPurpose::new(&base64::alphabet::STANDARD, PAD));
+    }
+}
 
 /// These repeat what messages hold, or describe the model's view or the runtime rather than the conversation.
 const IGNORED: &[&str] = &[
@@ -79,8 +90,8 @@ impl Event {
             return Some(json.into());
         };
         // Base64 needs no escapes, so the string rarely has to be parsed.
-        let unescaped = || STANDARD.decode(&*serde_json::from_str::<Text>(json).ok()?).ok();
-        Some(STANDARD.decode(quoted).ok().or_else(unescaped).unwrap_or_else(|| json.into()))
+        let unescaped = || BASE64.decode(&*serde_json::from_str::<Text>(json).ok()?).ok();
+        Some(BASE64.decode(quoted).ok().or_else(unescaped).unwrap_or_else(|| json.into()))
     }
 }
 
