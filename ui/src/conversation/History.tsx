@@ -8,6 +8,7 @@ import { useMemo, useState } from "react";
 import { Virtualizer } from "virtua";
 import { useStore } from "zustand";
 import { queries } from "../api/queries";
+import type { SessionSummary } from "../bindings";
 import { useLiveMessages, useReplyStart } from "../chat/liveReply";
 import { IconButton } from "../components/Button";
 import { EmptyState, ErrorState, InlineError, LoadingState } from "../components/EmptyState";
@@ -23,6 +24,9 @@ import { toRows } from "./rows";
 import { useViewer } from "./useViewer";
 import type { Visit } from "./visit";
 
+// The cache outlives the view. A function made inside it would keep all its messages alive.
+const projectOf = (summary: SessionSummary) => summary.project;
+
 export function History({ visit, conversationOnly }: { visit: Visit; conversationOnly: boolean }) {
   const { opened, transcript } = visit;
   const { link } = opened;
@@ -31,9 +35,9 @@ export function History({ visit, conversationOnly }: { visit: Visit; conversatio
   const loaded = useStore(transcript.store);
   const messages = useLiveMessages(link.targetKey, loaded);
   const rows = useMemo(() => toRows(messages, conversationOnly), [messages, conversationOnly]);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: The virtualizer reads them only as it mounts.
+  // The virtualizer reads them only as it mounts.
   const heights = useMemo(() => guessHeights(rows), [loaded.edition, rows.length > 0]);
-  const { data: project } = useQuery({ ...queries.summary(link), select: (summary) => summary.project });
+  const { data: project } = useQuery({ ...queries.summary(link), select: projectOf });
   const viewer = useViewer(opened, transcript, rows, start);
   const { scroller, list, edges, onScroll, settle, jump, match, revealMatch, top } = viewer;
   const isFinding = useReader((reader) => reader.findRequests > 0);
